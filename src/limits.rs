@@ -1,0 +1,25 @@
+//! Every limit on input, each well above real use. docs/limits.md lists them for users.
+
+/// Bytes in one model file.
+pub const SOURCE_BYTES: usize = 10_000_000;
+
+/// Levels of brackets, blocks and operators inside one another.
+pub const NESTING: usize = 200;
+
+/// Levels of collections and structs inside one another in a type.
+pub const TYPE_DEPTH: usize = 64;
+
+/// Calls, spawns and groups under way inside one another.
+pub const CALL_DEPTH: u32 = 10_000;
+
+/// Items in one list, map, set or store; cells in a grid; links in a network.
+pub const COLLECTION_ITEMS: usize = 100_000_000;
+
+/// Bytes in one string.
+pub const STRING_BYTES: usize = 100_000_000;
+
+/// Bytes in one data file.
+pub const DATA_BYTES: usize = 500_000_000;
+
+/// Bytes of stack for each thread that checks or runs a model.
+pub const STACK_BYTES: usize = 128 << 20;
