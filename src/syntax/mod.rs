@@ -1,1 +1,3 @@
-//! syntax
+//! Text to syntax tree.
+
+pub mod ast;

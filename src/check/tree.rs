@@ -1,0 +1,488 @@
+//! The typed tree: a model with every name resolved and every conversion written out.
+//!
+//! The tables of a [`Model`] only grow, so an index stays good while the REPL adds to a running model.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Span;
+pub use crate::syntax::ast::{Align, Layout};
+use crate::types::{AgentType, BuiltinId, Places, Type};
+
+/// A place in [`Model::bodies`].
+pub type BodyId = usize;
+/// A place in [`Body::locals`].
+pub type LocalId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub bodies: Vec<Arc<Body>>,
+    /// For each body, what is known only once all the bodies that it calls are.
+    pub facts: Vec<Facts>,
+    /// For each `wait until`, the watched places that its condition may read.
+    pub conditions: Vec<Places>,
+    pub params: Vec<Param>,
+    pub globals: Vec<Global>,
+    pub kinds: Vec<Arc<Kind>>,
+    pub tables: Vec<Table>,
+    pub reports: Vec<Report>,
+    /// The top level of the model and its imports, in order.
+    pub top_level: BodyId,
+    /// Bodies that give the Floats of `run until` and its `warmup`.
+    pub horizon: Option<BodyId>,
+    pub warmup: Option<BodyId>,
+    pub ties_in_order: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    /// Whether it is a process.
+    pub waits: bool,
+    /// The watched places that running it may change, itself or through the runtime.
+    pub writes: Places,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    pub is_path: bool,
+    /// The comment beside or above it.
+    pub comment: String,
+    /// Gives the default, from earlier params alone.
+    pub default: BodyId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    pub mutable: bool,
+    /// Whether something that runs before its declaration may use it, so that each use must be tested.
+    pub guarded: bool,
+    /// Whether a `background` function may read it.
+    pub read_in_background: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub ty: Arc<AgentType>,
+    /// Its parameters, then its other fields.
+    pub fields: Vec<Variable>,
+    /// Takes the agent's parameters and assigns every field, in order. Runs before the agent joins its population.
+    pub set_fields: BodyId,
+    /// Its other statements, if it has any.
+    pub start: Option<BodyId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    pub mutable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: String,
+    pub columns: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub name: String,
+    /// Gives a number or Bool, possibly optional, or a map of them.
+    pub body: BodyId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// For a block, the name of the body that it is written in.
+    pub name: String,
+    pub role: Role,
+    pub span: Span,
+    /// The kind of agent that `self` is.
+    pub agent: Option<usize>,
+    /// How many of the first locals are parameters. A block's parameters are the locals that it copies.
+    pub parameters: usize,
+    pub locals: Vec<Variable>,
+    /// When not `Nothing`, every way out is a `Return` with a value.
+    pub result: Type,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Function,
+    Event,
+    /// A scheduled block.
+    Block,
+    /// An agent's field initialisers, or its other statements.
+    Spawn,
+    /// The top level, a report, a default, or an entry typed at the prompt.
+    TopLevel,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Expr(Expr),
+    /// Runs a global's declaration.
+    Declare {
+        global: usize,
+        value: Expr,
+    },
+    /// Also a local's declaration. Evaluates the value, then the target's agent.
+    Assign {
+        target: Target,
+        value: Expr,
+    },
+    /// `+=` and its kin on a number, the value having the target's type. Evaluates and reads the target first.
+    /// Other updates, of strings, lists, optionals and indexed items, are written out with locals.
+    Update {
+        target: Target,
+        operator: Arithmetic,
+        value: Expr,
+    },
+    While {
+        condition: Expr,
+        body: Vec<Statement>,
+    },
+    For {
+        binding: Binding,
+        body: Vec<Statement>,
+    },
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    /// Of an `Event` or an `Event?`.
+    Cancel(Expr),
+    Reschedule {
+        event: Expr,
+        moment: Moment,
+    },
+    Remove(Expr),
+    Release(Expr),
+    /// Each value with the place of its column, in the order written.
+    Record {
+        table: usize,
+        cells: Vec<(usize, Expr)>,
+    },
+    Use(Box<Use>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Local(LocalId),
+    Global(usize),
+    Field { agent: Expr, field: usize },
+}
+
+/// The head of a loop over a list, set or map.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub source: Expr,
+    /// Gets each item of a list or set, or each key of a map.
+    pub item: LocalId,
+    /// Gets the position in a list or set, or the value in a map.
+    pub extra: Option<LocalId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub resources: Vec<Expr>,
+    pub terms: Terms,
+    pub body: Vec<Statement>,
+    pub preempted: Option<Vec<Statement>>,
+    pub otherwise: Vec<Statement>,
+}
+
+/// Both are Floats.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    pub priority: Option<Expr>,
+    pub within: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// An Int, a Bool as 0 or 1, or an enum's value by its index.
+    Int(i64),
+    Float(f64),
+    None,
+    Text(Vec<TextPart>),
+    Param(usize),
+    Local(LocalId),
+    Global(usize),
+    SelfAgent,
+    /// `@12`.
+    EventNumber(u64),
+
+    /// An Int as a Float, or an `Int?` as a `Float?`.
+    ToFloat(Box<Expr>),
+    /// A `T` as a `T?`.
+    Wrap(Box<Expr>),
+    /// A `T?` as a `T`; an error when it is `none`.
+    Unwrap(Box<Expr>),
+    /// An entry written out in a report: its optional value, or `none` if that uses `none` as a number.
+    NoneOnNone(Box<Expr>),
+    /// An enum value's `index`.
+    Ordinal(Box<Expr>),
+
+    List(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    /// A list of Ints.
+    Range {
+        from: Box<Expr>,
+        to: Box<Expr>,
+        inclusive: bool,
+    },
+    Comprehension(Box<Comprehension>),
+    /// A struct or a `Cell`.
+    Construct(Arguments),
+    /// A field of a struct or a `Cell`.
+    Member {
+        target: Box<Expr>,
+        field: usize,
+    },
+
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    /// Both sides have the type of the result, Int or Float.
+    Arithmetic {
+        operator: Arithmetic,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// `+` on two strings or two lists.
+    Join {
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// Both sides have one type.
+    Compare {
+        operator: Comparison,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    /// `item in collection`: of a list, set, map (its keys) or network, or a string in a string.
+    Contains {
+        item: Box<Expr>,
+        collection: Box<Expr>,
+    },
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    /// `??`. The right side has the type of the result, and the left side that type made optional.
+    OrElse(Box<Expr>, Box<Expr>),
+
+    /// As a statement it has the type `Nothing`, and so do its branches.
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    /// Patterns are `Int` or plain `Text`. The last arm takes whatever the others leave.
+    Match {
+        subject: Box<Expr>,
+        arms: Vec<(Vec<Expr>, Block)>,
+    },
+    /// Statements and a value, where the checker writes something out with locals.
+    Block(Block),
+
+    /// A call of a process is a waiting statement, and stands only where one may.
+    Call(Call),
+    /// The arguments are its receiver, if any, then one for each parameter, or any number for a repeated one.
+    Builtin {
+        id: BuiltinId,
+        arguments: Arguments,
+    },
+    /// An argument of a built-in. It has the type of its body.
+    Lambda {
+        parameter: LocalId,
+        body: Box<Expr>,
+    },
+    /// The argument for a `Type<S>`: for each field of that struct, its default. It has the struct's type.
+    TypeName(Vec<Option<Expr>>),
+
+    Spawn {
+        kind: usize,
+        arguments: Arguments,
+    },
+    Field {
+        agent: Box<Expr>,
+        field: usize,
+    },
+    AgentId(Box<Expr>),
+    Alive(Box<Expr>),
+    /// `Kind.all`.
+    All(usize),
+    /// `Kind.count`.
+    Count(usize),
+    /// `Kind.random()`.
+    RandomAgent(usize),
+    /// `Kind[id]`.
+    AgentWithId {
+        kind: usize,
+        id: Box<Expr>,
+    },
+
+    Schedule(Box<Schedule>),
+    /// Stands only as a statement, or as the whole value of an `Assign` to a local or of a `Return`, unconverted.
+    /// The same holds for a `Call` of a process.
+    Wait(Box<Wait>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    /// Absent when no value is wanted, or when the block always jumps away.
+    pub value: Option<Box<Expr>>,
+}
+
+/// Each argument with the place of its parameter, in the order of evaluation: as written, then the defaults.
+pub type Arguments = Vec<(usize, Expr)>;
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub body: BodyId,
+    /// The agent, when the body belongs to one; `SelfAgent` if none was written.
+    pub receiver: Option<Box<Expr>>,
+    pub arguments: Arguments,
+}
+
+#[derive(Clone, Debug)]
+pub enum TextPart {
+    Literal(String),
+    Value(Expr, Layout),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    /// Only of Floats.
+    Divide,
+    FloorDivide,
+    Remainder,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub key: Option<Expr>,
+    pub item: Expr,
+    pub clauses: Vec<Clause>,
+    pub bracketed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    For(Binding),
+    If(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    pub action: Action,
+    pub when: When,
+    pub priority: Option<Priority>,
+    pub passive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// An event, or a block: a call of its body with the locals that it copies, on `self` inside an agent.
+    Call(Call),
+    Group(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum When {
+    Once(Moment),
+    Every { period: Expr, from: Option<Expr>, until: Option<Expr> },
+    Pause,
+    End,
+    In(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Moment {
+    At(Expr),
+    After(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Priority {
+    Number(Expr),
+    Last,
+}
+
+/// With `within`, a take from a store and `acquire any` give an optional. The waits that give nothing else give a
+/// Bool, except `Delay`, whose type is `Nothing`.
+#[derive(Clone, Debug)]
+pub struct Wait {
+    pub kind: WaitKind,
+    pub terms: Terms,
+}
+
+#[derive(Clone, Debug)]
+pub enum WaitKind {
+    Delay(Expr),
+    /// `index` is its place in [`Model::conditions`].
+    Until {
+        condition: Expr,
+        index: usize,
+    },
+    Acquire(Vec<Expr>),
+    /// Of a list of resources.
+    AcquireAny(Expr),
+    Put {
+        store: Expr,
+        item: Expr,
+    },
+    /// The filter is a `Lambda`.
+    Take {
+        store: Expr,
+        filter: Option<Expr>,
+    },
+    TakeMany {
+        store: Expr,
+        count: Expr,
+    },
+    Fill {
+        tank: Expr,
+        amount: Expr,
+    },
+    Draw {
+        tank: Expr,
+        amount: Expr,
+    },
+    Background {
+        call: Call,
+        duration: Expr,
+    },
+}

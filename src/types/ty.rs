@@ -1,0 +1,181 @@
+//! The types of the language.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, LazyLock};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// Of something that gives no value.
+    Nothing,
+    /// Of an expression that has been rejected already; it fits everything, so that errors do not cascade.
+    Unknown,
+    Int,
+    Float,
+    Bool,
+    Str,
+    Enum(Arc<EnumType>),
+    Struct(Arc<StructType>),
+    /// The built-in struct `Cell(x: Int, y: Int)`, which fits in one machine word.
+    Cell,
+    Agent(Arc<AgentType>),
+    Event,
+    List(Arc<Type>),
+    Map(Arc<Type>, Arc<Type>),
+    Set(Arc<Type>),
+    /// Never of an optional.
+    Optional(Arc<Type>),
+    Resource,
+    Store(Arc<Type>),
+    Tank,
+    Tally,
+    Level,
+    Group,
+    Stream,
+    Grid(Arc<Type>),
+    Space(Arc<Type>),
+    Network(Arc<Type>),
+    Display,
+}
+
+#[derive(Debug)]
+pub struct EnumType {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct StructType {
+    pub name: String,
+    pub fields: Vec<Member>,
+}
+
+/// A field of a struct.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    pub ty: Type,
+    pub has_default: bool,
+}
+
+#[derive(Debug)]
+pub struct AgentType {
+    pub name: String,
+    /// Its place among the model's kinds of agent.
+    pub index: usize,
+}
+
+/// A declared type is equal only to itself, which also keeps comparing and hashing shallow.
+macro_rules! compare_by_identity {
+    ($($declared:ty),*) => {$(
+        impl PartialEq for $declared {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $declared {}
+
+        impl Hash for $declared {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.name.hash(state);
+            }
+        }
+    )*};
+}
+
+compare_by_identity!(EnumType, StructType, AgentType);
+
+static POINT: LazyLock<Arc<StructType>> = LazyLock::new(|| {
+    let fields = ["x", "y"].map(|name| Member { name: name.into(), ty: Type::Float, has_default: false });
+    Arc::new(StructType { name: "Point".into(), fields: fields.into() })
+});
+
+impl Type {
+    /// The built-in struct `Point(x: Float, y: Float)`.
+    pub fn point() -> Type {
+        Type::Struct(POINT.clone())
+    }
+
+    pub fn list(item: Type) -> Type {
+        Type::List(Arc::new(item))
+    }
+
+    pub fn optional(self) -> Type {
+        match self {
+            Type::Optional(_) | Type::Unknown => self,
+            _ => Type::Optional(Arc::new(self)),
+        }
+    }
+
+    /// Without any `?`.
+    pub fn required(&self) -> &Type {
+        match self {
+            Type::Optional(inner) => inner,
+            _ => self,
+        }
+    }
+
+    /// What a collection holds; for a map, its keys.
+    pub fn item(&self) -> Option<&Type> {
+        match self {
+            Type::List(item) | Type::Set(item) | Type::Map(item, _) | Type::Store(item) => Some(item),
+            Type::Grid(item) | Type::Space(item) | Type::Network(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// The built-in type that a bare name stands for.
+    pub fn named(name: &str) -> Option<Type> {
+        Some(match name {
+            "Int" => Type::Int,
+            "Float" => Type::Float,
+            "Bool" => Type::Bool,
+            "Str" | "Path" => Type::Str,
+            "Cell" => Type::Cell,
+            "Point" => Type::point(),
+            "Event" => Type::Event,
+            "Resource" => Type::Resource,
+            "Tank" => Type::Tank,
+            "Tally" => Type::Tally,
+            "Level" => Type::Level,
+            "Group" => Type::Group,
+            "Stream" => Type::Stream,
+            "Display" => Type::Display,
+            _ => return None,
+        })
+    }
+
+    /// The maker of the built-in type that is written `name<T>`.
+    pub fn generic(name: &str) -> Option<fn(Arc<Type>) -> Type> {
+        Some(match name {
+            "Set" => Type::Set,
+            "Store" => Type::Store,
+            "Grid" => Type::Grid,
+            "Space" => Type::Space,
+            "Network" => Type::Network,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Nothing => f.write_str("no value"),
+            Type::Unknown => f.write_str("_"),
+            Type::Enum(declared) => f.write_str(&declared.name),
+            Type::Struct(declared) => f.write_str(&declared.name),
+            Type::Agent(declared) => f.write_str(&declared.name),
+            Type::List(item) => write!(f, "[{item}]"),
+            Type::Map(key, value) => write!(f, "[{key}: {value}]"),
+            Type::Optional(inner) => write!(f, "{inner}?"),
+            Type::Set(item) => write!(f, "Set<{item}>"),
+            Type::Store(item) => write!(f, "Store<{item}>"),
+            Type::Grid(item) => write!(f, "Grid<{item}>"),
+            Type::Space(item) => write!(f, "Space<{item}>"),
+            Type::Network(item) => write!(f, "Network<{item}>"),
+            plain => fmt::Debug::fmt(plain, f),
+        }
+    }
+}
