@@ -1,1 +1,18 @@
-//! random
+//! Random streams and the language's samplers.
+//!
+//! What a seed draws is fixed for good and is the same on every machine: the samplers use only IEEE arithmetic and
+//! `libm`, and a change to any of them changes published results.
+
+mod arrivals;
+mod continuous;
+mod discrete;
+mod domain;
+mod selection;
+mod stream;
+mod ziggurat;
+
+#[cfg(test)]
+mod tests;
+
+pub use domain::DomainError;
+pub use stream::{Seed, Stream};

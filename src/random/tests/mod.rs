@@ -1,0 +1,9 @@
+mod edges;
+mod fit;
+mod pinned;
+
+use super::{Seed, Stream};
+
+fn stream() -> Stream {
+    Seed { seed: 0, run: 0 }.model()
+}
