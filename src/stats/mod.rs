@@ -1,1 +1,14 @@
-//! stats
+//! Statistics of observed values, of values over time, and of replications. Reading one never changes what it reports.
+
+mod distribution;
+mod level;
+mod moments;
+mod sketch;
+mod student;
+mod summary;
+mod tally;
+
+pub use distribution::{Distribution, Histogram};
+pub use level::{Level, TimeIntegral};
+pub use summary::Summary;
+pub use tally::Tally;
