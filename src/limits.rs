@@ -23,3 +23,6 @@ pub const DATA_BYTES: usize = 500_000_000;
 
 /// Bytes of stack for each thread that checks or runs a model.
 pub const STACK_BYTES: usize = 128 << 20;
+
+/// The longest side of a space or display. Its inverse is the shortest. Squared distances then stay in range.
+pub const SIDE_LENGTH: f64 = 1e100;

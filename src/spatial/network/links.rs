@@ -1,0 +1,68 @@
+//! One node's links.
+
+use super::Slot;
+use crate::spatial::hashing::Table;
+
+/// Past this many links, a table finds one sooner than a scan does.
+const HUB_LINKS: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub to: Slot,
+    pub weight: f64,
+}
+
+/// A list in which a link is found, set or removed in constant time.
+#[derive(Default)]
+pub struct Links {
+    list: Vec<Link>,
+    /// For a hub, where each link is in `list`.
+    places: Option<Box<Table<Slot, u32>>>,
+}
+
+impl Links {
+    #[inline]
+    pub fn all(&self) -> &[Link] {
+        &self.list
+    }
+
+    pub fn weight(&self, to: Slot) -> Option<f64> {
+        self.place(to).map(|place| self.list[place].weight)
+    }
+
+    /// Adds or changes a link, and gives the weight that it had.
+    pub fn set(&mut self, to: Slot, weight: f64) -> Option<f64> {
+        if let Some(place) = self.place(to) {
+            return Some(std::mem::replace(&mut self.list[place].weight, weight));
+        }
+        self.list.push(Link { to, weight });
+        if let Some(places) = &mut self.places {
+            places.insert(to, self.list.len() as u32 - 1);
+        } else if self.list.len() > HUB_LINKS {
+            self.places = Some(Box::new(self.list.iter().map(|link| link.to).zip(0..).collect()));
+        }
+        None
+    }
+
+    /// Removes a link, putting the last in its place, and tells whether it was there.
+    pub fn remove(&mut self, to: Slot) -> bool {
+        let Some(place) = self.place(to) else { return false };
+        self.list.swap_remove(place);
+        if self.list.is_empty() {
+            *self = Self::default();
+        } else if let Some(places) = &mut self.places {
+            places.remove(&to);
+            if let Some(moved) = self.list.get(place) {
+                places.insert(moved.to, place as u32);
+            }
+        }
+        true
+    }
+
+    fn place(&self, to: Slot) -> Option<usize> {
+        match &self.places {
+            Some(places) => places.get(&to).map(|&place| place as usize),
+            None => self.list.iter().position(|link| link.to == to),
+        }
+    }
+}

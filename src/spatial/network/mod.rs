@@ -1,0 +1,184 @@
+//! Nodes joined by weighted links.
+
+mod generators;
+mod links;
+mod routes;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use super::error::{Absent, SpatialError, require};
+use super::hashing::Table;
+use crate::limits::COLLECTION_ITEMS;
+use links::Links;
+use routes::Routes;
+
+/// A node's place in a network's tables. A removed node's slot is reused.
+type Slot = u32;
+
+/// A directed or undirected network, with at most one link from any node to any other, or to itself.
+pub struct Network<N> {
+    directed: bool,
+    slots: Table<N, Slot>,
+    /// By slot: the node, and its key in `order`.
+    nodes: Vec<Option<(N, u64)>>,
+    order: BTreeMap<u64, Slot>,
+    vacant: Vec<Slot>,
+    /// By slot. An undirected link is listed at both ends.
+    outgoing: Vec<Links>,
+    /// By slot, and only when directed.
+    incoming: Vec<Links>,
+    link_count: usize,
+    routes: Routes,
+}
+
+impl<N: Hash + Eq + Clone> Network<N> {
+    pub fn new(directed: bool) -> Self {
+        Self {
+            directed,
+            slots: Table::default(),
+            nodes: Vec::new(),
+            order: BTreeMap::new(),
+            vacant: Vec::new(),
+            outgoing: Vec::new(),
+            incoming: Vec::new(),
+            link_count: 0,
+            routes: Routes::default(),
+        }
+    }
+
+    /// The nodes, in the order in which they were added.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = &N> {
+        self.order.values().map(|&slot| self.node(slot))
+    }
+
+    /// An undirected link counts once.
+    pub fn link_count(&self) -> usize {
+        self.link_count
+    }
+
+    /// Adds `node` unless it is there.
+    pub fn add(&mut self, node: &N) -> Result<(), SpatialError> {
+        self.slot_or_add(node).map(drop)
+    }
+
+    /// Removes `node` and its links, at a cost that follows their number. Tells whether it was there.
+    pub fn remove(&mut self, node: &N) -> bool {
+        let Some(slot) = self.slots.remove(node) else { return false };
+        while let Some(link) = self.outgoing[slot as usize].all().last() {
+            self.disconnect(slot, link.to);
+        }
+        while let Some(link) = self.incoming.get(slot as usize).and_then(|links| links.all().last()) {
+            self.disconnect(link.to, slot);
+        }
+        if let Some((_, rank)) = self.nodes[slot as usize].take() {
+            self.order.remove(&rank);
+        }
+        self.vacant.push(slot);
+        true
+    }
+
+    /// Links two nodes, adding any that is missing. Linking again sets the weight. No path takes an infinite link.
+    pub fn link(&mut self, from: &N, to: &N, weight: f64) -> Result<(), SpatialError> {
+        require(weight >= 0.0, "weight", "0 or more", weight)?;
+        if self.link_count == COLLECTION_ITEMS && self.weight(from, to).is_none() {
+            return Err(SpatialError::TooManyLinks { links: self.link_count as u64 + 1 });
+        }
+        let (from, to) = (self.slot_or_add(from)?, self.slot_or_add(to)?);
+        // This turns -0.0 into 0.0.
+        self.connect(from, to, weight.abs());
+        Ok(())
+    }
+
+    /// Removes a link, and tells whether it was there.
+    pub fn unlink(&mut self, from: &N, to: &N) -> bool {
+        match (self.slots.get(from), self.slots.get(to)) {
+            (Some(&from), Some(&to)) => self.disconnect(from, to),
+            _ => false,
+        }
+    }
+
+    /// The weight of a link, if both nodes are there and so is the link.
+    pub fn weight(&self, from: &N, to: &N) -> Option<f64> {
+        self.outgoing[*self.slots.get(from)? as usize].weight(*self.slots.get(to)?)
+    }
+
+    /// The nodes that `node` links to, in the order of linking. When a link goes, the last one takes its place.
+    pub fn neighbours(&self, node: &N) -> Result<impl ExactSizeIterator<Item = &N> + use<'_, N>, Absent<N>> {
+        Ok(self.outgoing[self.slot(node)? as usize].all().iter().map(|link| self.node(link.to)))
+    }
+
+    /// The weight of the lightest path, or infinity when there is none.
+    ///
+    /// Searches from recent sources are kept until a link changes, which is why this takes `&mut self`.
+    pub fn distance(&mut self, from: &N, to: &N) -> Result<f64, Absent<N>> {
+        let (from, to) = (self.slot(from)?, self.slot(to)?);
+        Ok(self.routes.search(&self.outgoing, from, to).distance(to))
+    }
+
+    /// The lightest path, with both ends; empty when there is none. Earlier queries never affect which of equals it is.
+    pub fn path(&mut self, from: &N, to: &N) -> Result<Vec<N>, Absent<N>> {
+        let (from, to) = (self.slot(from)?, self.slot(to)?);
+        let slots = self.routes.search(&self.outgoing, from, to).path(to);
+        Ok(slots.into_iter().map(|slot| self.node(slot).clone()).collect())
+    }
+
+    fn node(&self, slot: Slot) -> &N {
+        &self.nodes[slot as usize].as_ref().expect("nothing refers to a vacant slot").0
+    }
+
+    fn slot(&self, node: &N) -> Result<Slot, Absent<N>> {
+        self.slots.get(node).copied().ok_or_else(|| Absent(node.clone()))
+    }
+
+    fn slot_or_add(&mut self, node: &N) -> Result<Slot, SpatialError> {
+        if let Some(&slot) = self.slots.get(node) {
+            return Ok(slot);
+        }
+        if self.slots.len() == COLLECTION_ITEMS {
+            return Err(SpatialError::TooManyNodes);
+        }
+        let slot = self.vacant.pop().unwrap_or_else(|| self.new_slot());
+        let rank = self.order.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.order.insert(rank, slot);
+        self.nodes[slot as usize] = Some((node.clone(), rank));
+        self.slots.insert(node.clone(), slot);
+        Ok(slot)
+    }
+
+    fn new_slot(&mut self) -> Slot {
+        self.routes.forget();
+        self.nodes.push(None);
+        self.outgoing.push(Links::default());
+        if self.directed {
+            self.incoming.push(Links::default());
+        }
+        self.nodes.len() as Slot - 1
+    }
+
+    /// Where a link to `slot` is listed at that end.
+    fn arriving(&mut self, slot: Slot) -> &mut Links {
+        if self.directed { &mut self.incoming[slot as usize] } else { &mut self.outgoing[slot as usize] }
+    }
+
+    fn connect(&mut self, from: Slot, to: Slot, weight: f64) {
+        let old = self.outgoing[from as usize].set(to, weight);
+        if old != Some(weight) {
+            self.arriving(to).set(from, weight);
+            self.link_count += usize::from(old.is_none());
+            self.routes.forget();
+        }
+    }
+
+    fn disconnect(&mut self, from: Slot, to: Slot) -> bool {
+        let was_linked = self.outgoing[from as usize].remove(to);
+        if was_linked {
+            self.arriving(to).remove(from);
+            self.link_count -= 1;
+            self.routes.forget();
+        }
+        was_linked
+    }
+}

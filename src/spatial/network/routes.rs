@@ -1,0 +1,120 @@
+//! Lightest paths, by Dijkstra's algorithm.
+//!
+//! A search stops once its target is settled, and goes on from there for the next target. It settles nodes in the
+//! same order however often it stops, so what is remembered never changes an answer.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Links, Slot};
+use crate::spatial::hashing::Table;
+
+/// Nodes that all the kept searches may cover between them, at about 20 bytes each. One search is always kept.
+const REMEMBERED_NODES: usize = 1 << 21;
+
+/// The searches from recent sources.
+#[derive(Default)]
+pub struct Routes {
+    searches: Vec<Search>,
+    by_source: Table<Slot, usize>,
+    /// Searches begun since the network changed. They take turns in `searches`.
+    begun: usize,
+}
+
+impl Routes {
+    /// Must be called when a link or the number of slots changes.
+    #[inline]
+    pub fn forget(&mut self) {
+        if self.begun > 0 {
+            self.by_source = Table::default();
+            self.begun = 0;
+        }
+    }
+
+    /// A search from `source` that has gone far enough to answer for `target`.
+    pub fn search(&mut self, outgoing: &[Links], source: Slot, target: Slot) -> &Search {
+        let index = self.by_source.get(&source).copied().unwrap_or_else(|| self.begin(source, outgoing.len()));
+        let search = &mut self.searches[index];
+        search.settle(outgoing, target);
+        search
+    }
+
+    fn begin(&mut self, source: Slot, slots: usize) -> usize {
+        let room = (REMEMBERED_NODES / slots).max(1);
+        let index = self.begun % room;
+        self.searches.truncate(room);
+        if index == self.searches.len() {
+            self.searches.push(Search::default());
+        }
+        if self.begun >= room {
+            self.by_source.remove(&self.searches[index].source);
+        }
+        self.searches[index].restart(source, slots);
+        self.by_source.insert(source, index);
+        self.begun += 1;
+        index
+    }
+}
+
+#[derive(Default)]
+pub struct Search {
+    source: Slot,
+    distances: Vec<f64>,
+    previous: Vec<Slot>,
+    /// The slots with a finite distance, so that a short search of a large network is quick to undo.
+    reached: Vec<Slot>,
+    /// Distances as bits, which order as the numbers do since none is negative.
+    frontier: BinaryHeap<Reverse<(u64, Slot)>>,
+}
+
+impl Search {
+    pub fn distance(&self, target: Slot) -> f64 {
+        self.distances[target as usize]
+    }
+
+    pub fn path(&self, target: Slot) -> Vec<Slot> {
+        let last = self.distance(target).is_finite().then_some(target);
+        let back = |&slot: &Slot| (slot != self.source).then(|| self.previous[slot as usize]);
+        let mut path: Vec<Slot> = std::iter::successors(last, back).collect();
+        path.reverse();
+        path
+    }
+
+    fn restart(&mut self, source: Slot, slots: usize) {
+        for slot in self.reached.drain(..) {
+            self.distances[slot as usize] = f64::INFINITY;
+        }
+        self.distances.resize(slots, f64::INFINITY);
+        self.previous.resize(slots, 0);
+        self.frontier.clear();
+        self.source = source;
+        self.offer(source, 0.0, source);
+    }
+
+    fn settle(&mut self, outgoing: &[Links], target: Slot) {
+        while let Some(&Reverse((bits, slot))) = self.frontier.peek()
+            && f64::from_bits(bits) < self.distance(target)
+        {
+            self.frontier.pop();
+            let distance = f64::from_bits(bits);
+            if distance == self.distance(slot) {
+                for link in outgoing[slot as usize].all() {
+                    self.offer(link.to, distance + link.weight, slot);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, slot: Slot, distance: f64, previous: Slot) {
+        let known = &mut self.distances[slot as usize];
+        if distance < *known {
+            if known.is_infinite() {
+                self.reached.push(slot);
+            }
+            *known = distance;
+            self.previous[slot as usize] = previous;
+            self.frontier.push(Reverse((distance.to_bits(), slot)));
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Agents at Float positions in a rectangle.
+
+mod buckets;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+use super::Cell;
+use super::error::{Absent, SpatialError, require, require_finite, require_sides};
+use super::hashing::Table;
+use buckets::{Address, Buckets, Entry};
+use tuning::Tuner;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    /// The middle of a cell's unit square.
+    #[inline]
+    pub fn centre_of(cell: Cell) -> Self {
+        Self { x: f64::from(cell.x) + 0.5, y: f64::from(cell.y) + 0.5 }
+    }
+
+    /// The cell whose unit square holds this point.
+    #[inline]
+    pub fn cell(self) -> Result<Cell, SpatialError> {
+        Cell::new(self.x.floor() as i64, self.y.floor() as i64)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    width: f64,
+    height: f64,
+    wrap: bool,
+}
+
+impl Bounds {
+    /// The point inside the bounds that `point` stands for.
+    #[inline]
+    fn locate(self, point: Point) -> Result<Point, SpatialError> {
+        let Point { x, y } = point;
+        let inside = (0.0..self.width).contains(&x) && (0.0..self.height).contains(&y);
+        let Point { x, y } = if inside { point } else { self.wrapped(point)? };
+        // Adding zero turns -0.0 into 0.0.
+        Ok(Point { x: x + 0.0, y: y + 0.0 })
+    }
+
+    #[cold]
+    fn wrapped(self, Point { x, y }: Point) -> Result<Point, SpatialError> {
+        require_finite("x", x)?;
+        require_finite("y", y)?;
+        if !self.wrap {
+            return Err(SpatialError::OffSpace { x, y, width: self.width, height: self.height });
+        }
+        // A tiny negative coordinate rounds up to the far edge, which is the same place as 0.
+        let wrap = |at: f64, length: f64| Some(at.rem_euclid(length)).filter(|&at| at < length).unwrap_or(0.0);
+        Ok(Point { x: wrap(x, self.width), y: wrap(y, self.height) })
+    }
+
+    #[inline]
+    fn distance(self, a: Point, b: Point) -> f64 {
+        let gap = |from: f64, to: f64, length: f64| {
+            let direct = (from - to).abs();
+            let round = if self.wrap { length } else { f64::INFINITY } - direct;
+            if round < direct { round } else { direct }
+        };
+        let (dx, dy) = (gap(a.x, b.x, self.width), gap(a.y, b.y, self.height));
+        (dx * dx + dy * dy).sqrt()
+    }
+}
+
+/// Members at positions, any number to a place.
+///
+/// A member is a word other than 0, and queries answer in ascending order of it. A member is within a radius
+/// exactly when [`Space::distance`] is at most that radius. Queries take `&mut self` because they tune the index
+/// and share one buffer; neither affects any answer.
+pub struct Space {
+    bounds: Bounds,
+    /// Positions are here as well as in the buckets, so that reading one costs a single cache miss.
+    members: Table<u64, (Point, Address)>,
+    buckets: Buckets,
+    tuner: Tuner,
+    /// Starts with the latest query's answer.
+    found: Vec<u64>,
+}
+
+const NOBODY: u64 = 0;
+
+impl Space {
+    pub fn new(width: f64, height: f64, wrap: bool) -> Result<Self, SpatialError> {
+        require_sides(width, height)?;
+        let bounds = Bounds { width, height, wrap };
+        let buckets = Buckets::new(bounds, width.max(height), 0);
+        Ok(Self { bounds, members: Table::default(), buckets, tuner: Tuner::new(), found: Vec::new() })
+    }
+
+    pub fn width(&self) -> f64 {
+        self.bounds.width
+    }
+
+    pub fn height(&self) -> f64 {
+        self.bounds.height
+    }
+
+    pub fn member_count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Adds or moves `member`, in constant time.
+    pub fn place(&mut self, member: u64, point: Point) -> Result<(), SpatialError> {
+        let entry = Entry { member, point: self.bounds.locate(point)? };
+        let bucket = self.buckets.bucket_of(entry.point);
+        match self.members.get_mut(&member) {
+            Some((point, address)) if address.bucket == bucket => {
+                *point = entry.point;
+                self.buckets.replace(*address, entry);
+            }
+            Some(known) => {
+                let (_, old) = std::mem::replace(known, (entry.point, self.buckets.push(bucket, entry)));
+                self.vacate(old);
+            }
+            None => {
+                self.members.insert(member, (entry.point, self.buckets.push(bucket, entry)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `member` out, and tells whether it was there.
+    pub fn remove(&mut self, member: u64) -> bool {
+        self.members.remove(&member).map(|(_, address)| self.vacate(address)).is_some()
+    }
+
+    #[inline]
+    pub fn position(&self, member: u64) -> Result<Point, Absent<u64>> {
+        self.members.get(&member).map(|&(point, _)| point).ok_or(Absent(member))
+    }
+
+    /// The straight distance between two members, the short way round if the space wraps.
+    pub fn distance(&self, a: u64, b: u64) -> Result<f64, Absent<u64>> {
+        Ok(self.bounds.distance(self.position(a)?, self.position(b)?))
+    }
+
+    /// The members in the unit square that holds `point`.
+    pub fn at(&mut self, point: Point) -> Result<&[u64], SpatialError> {
+        let point = self.bounds.locate(point)?;
+        let (left, bottom) = (point.x.floor(), point.y.floor());
+        // Subtracting is exact near the square, where adding 1 to a huge corner would not be.
+        let within = |offset: f64| (0.0..1.0).contains(&offset);
+        let centre = Point { x: left + 0.5, y: bottom + 0.5 };
+        Ok(self.select(centre, 0.5, |entry| within(entry.point.x - left) & within(entry.point.y - bottom)))
+    }
+
+    /// The members within `radius` of `point`.
+    pub fn near(&mut self, point: Point, radius: f64) -> Result<&[u64], SpatialError> {
+        self.around(NOBODY, point, radius)
+    }
+
+    /// The members within `radius` of `point`, but for `member`. The language passes the member's own position.
+    pub fn around(&mut self, member: u64, point: Point, radius: f64) -> Result<&[u64], SpatialError> {
+        require(radius >= 0.0, "radius", "0 or more", radius)?;
+        let bounds = self.bounds;
+        let centre = bounds.locate(point)?;
+        let is_near = move |entry: &Entry| (bounds.distance(centre, entry.point) <= radius) & (entry.member != member);
+        Ok(self.select(centre, radius, is_near))
+    }
+
+    /// The closest other member, and the lowest on a tie.
+    pub fn nearest(&mut self, member: u64) -> Result<Option<u64>, Absent<u64>> {
+        let centre = self.position(member)?;
+        if self.member_count() == 1 {
+            return Ok(None);
+        }
+        self.retune();
+        let bounds = self.bounds;
+        let mut reach = self.buckets.side() / 2.0;
+        let (mut visited, mut examined) = (0, 0);
+        loop {
+            let mut best = (f64::INFINITY, NOBODY);
+            visited += self.buckets.visit(centre, reach, |entries| {
+                examined += entries.len();
+                for entry in entries.iter().filter(|entry| entry.member != member) {
+                    let candidate = (bounds.distance(centre, entry.point), entry.member);
+                    if candidate < best {
+                        best = candidate;
+                    }
+                }
+            });
+            if best.0 <= reach {
+                self.tuner.record(visited, examined, 1);
+                return Ok(Some(best.1));
+            }
+            reach = best.0.min(2.0 * reach);
+        }
+    }
+
+    /// The members that pass `test`, all of which are within `reach` of `centre` along both axes.
+    #[inline]
+    fn select(&mut self, centre: Point, reach: f64, test: impl Fn(&Entry) -> bool) -> &[u64] {
+        self.retune();
+        let found = &mut self.found;
+        let (mut count, mut examined) = (0, 0);
+        found.clear();
+        let visited = self.buckets.visit(centre, reach, |entries| {
+            examined += entries.len();
+            if found.len() < count + entries.len() {
+                found.resize(count + entries.len() + 32, NOBODY);
+            }
+            // The test is too close to a coin toss to branch on.
+            for entry in entries {
+                found[count] = entry.member;
+                count += usize::from(test(entry));
+            }
+        });
+        found.truncate(count);
+        found.sort_unstable();
+        found.dedup();
+        self.tuner.record(visited, examined, found.len());
+        found
+    }
+
+    fn vacate(&mut self, address: Address) {
+        if let Some(moved) = self.buckets.swap_remove(address) {
+            self.members.insert(moved.member, (moved.point, address));
+        }
+    }
+
+    #[inline]
+    fn retune(&mut self) {
+        if self.tuner.is_due(self.members.len())
+            && let Some(side) = self.tuner.review(self.bounds, self.members.len())
+        {
+            self.rebuild(side);
+        }
+    }
+
+    #[cold]
+    fn rebuild(&mut self, side: f64) {
+        let population = self.members.len();
+        self.members.shrink_to(2 * population);
+        let mut buckets = Buckets::new(self.bounds, side, population);
+        for (&member, &mut (point, ref mut address)) in &mut self.members {
+            *address = buckets.push(buckets.bucket_of(point), Entry { member, point });
+        }
+        self.buckets = buckets;
+    }
+}
