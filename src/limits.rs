@@ -3,8 +3,17 @@
 /// Bytes in one model file.
 pub const SOURCE_BYTES: usize = 10_000_000;
 
-/// Levels of brackets, blocks and operators inside one another.
+/// Words, numbers, strings, symbols and line ends in one model file.
+pub const SOURCE_TOKENS: usize = 2_000_000;
+
+/// Syntax errors reported for one model file.
+pub const SYNTAX_ERRORS: usize = 50;
+
+/// Levels of brackets, blocks and expressions inside one another.
 pub const NESTING: usize = 200;
+
+/// Operators, calls, indexings and members in one expression and those around it.
+pub const CHAIN: usize = 2_500;
 
 /// Levels of collections and structs inside one another in a type.
 pub const TYPE_DEPTH: usize = 64;

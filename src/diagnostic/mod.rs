@@ -1,7 +1,10 @@
 //! Sources, places in them, and the messages that point at those places.
 
+mod decode;
+mod render;
 mod sources;
 
+pub use decode::decode;
 pub use sources::{Location, Source, Sources};
 
 /// A range of bytes. All the files of a model share one range of offsets, so a span also tells its file.

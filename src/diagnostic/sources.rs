@@ -27,6 +27,13 @@ impl Source {
         let column = self.text[self.line_starts[line - 1] as usize..offset].chars().count() + 1;
         Location { name: &self.name, line, column }
     }
+
+    /// The line that holds byte `at` of this text, without its line end.
+    pub fn line_at(&self, at: usize) -> &str {
+        let line = self.line_starts.partition_point(|&start| start as usize <= at);
+        let end = self.line_starts.get(line).map_or(self.text.len(), |&next| next as usize - 1);
+        self.text[self.line_starts[line - 1] as usize..end].trim_end_matches('\r')
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
