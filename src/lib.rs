@@ -22,4 +22,6 @@ mod stats;
 
 mod syntax;
 
+mod table;
+
 mod types;

@@ -30,6 +30,12 @@ pub const STRING_BYTES: usize = 100_000_000;
 /// Bytes in one data file.
 pub const DATA_BYTES: usize = 500_000_000;
 
+/// Cells in one row of a data file.
+pub const DATA_COLUMNS: usize = 100_000;
+
+/// Rows of titles above a data file's column names.
+pub const DATA_TITLE_ROWS: usize = 100;
+
 /// Bytes of stack for each thread that checks or runs a model.
 pub const STACK_BYTES: usize = 128 << 20;
 
