@@ -26,7 +26,8 @@ impl Moments {
         self.count += 1;
         self.add_to_sum(x);
         let deviation = x - self.centre;
-        self.centre += deviation / self.count as i64 as f64;
+        // The reciprocal does not wait for the previous value, so one division can overlap the next.
+        self.centre += deviation * (1.0 / self.count as i64 as f64);
         self.squares += deviation * (x - self.centre);
         self.min = if x < self.min { x } else { self.min };
         self.max = if x > self.max { x } else { self.max };

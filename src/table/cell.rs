@@ -1,7 +1,7 @@
 //! Reading one cell as a value of a given type.
 
 use super::error::{TableError, listed, shown};
-use super::header::loose;
+use super::header::is_spacing;
 use super::number::{Decimal, Number, Reading};
 use crate::diagnostic::closest;
 
@@ -46,6 +46,11 @@ pub struct Cell<'a> {
 
 pub(super) fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A name without its case or spacing, since `in service` is a natural way to type `InService`.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|&c| !is_spacing(c)).flat_map(char::to_lowercase)
 }
 
 impl<'a> Cell<'a> {
@@ -102,6 +107,9 @@ impl<'a> Cell<'a> {
     }
 
     fn int(&self, word: &str) -> Result<i64, TableError> {
+        if let Ok(plain) = word.parse() {
+            return Ok(plain);
+        }
         // Whatever the rest of the file does, `1,000` is too likely a thousand to be read as 1.
         let number = self.number(word, self.decimal.filter(|&mark| mark == Decimal::Point))?;
         if !number.is_whole() {
@@ -111,6 +119,10 @@ impl<'a> Cell<'a> {
     }
 
     fn float(&self, word: &str) -> Result<f64, TableError> {
+        let points_are_decimal = self.decimal == Some(Decimal::Point);
+        if let Some(plain) = word.parse().ok().filter(|x: &f64| points_are_decimal && x.is_finite()) {
+            return Ok(plain);
+        }
         if is_one_of(word.strip_prefix(['-', '+']).unwrap_or(word), &INFINITE) {
             return Ok(if word.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY });
         }
@@ -129,10 +141,7 @@ impl<'a> Cell<'a> {
         if let Some(exact) = names.iter().position(|name| *name == word) {
             return Ok(exact);
         }
-        // `in service` is a natural way to type `InService`.
-        let squeezed = |name: &str| loose(name).replace('_', "");
-        let key = squeezed(word);
-        let alike: Vec<usize> = (0..names.len()).filter(|&i| squeezed(names[i]) == key).collect();
+        let alike: Vec<usize> = (0..names.len()).filter(|&i| letters(names[i]).eq(letters(word))).collect();
         match alike[..] {
             [only] => Ok(only),
             [] => {

@@ -18,11 +18,15 @@ pub struct Wanted<'a> {
     pub required: bool,
 }
 
+pub(super) fn is_spacing(c: char) -> bool {
+    c.is_whitespace() || c == '-' || c == '_'
+}
+
 /// The form in which names are compared: lower case, with one `_` for each run of spaces, `-` and `_`.
-pub(super) fn loose(name: &str) -> String {
+fn loose(name: &str) -> String {
     let mut loose = String::with_capacity(name.len());
     for c in name.trim().chars() {
-        if !(c.is_whitespace() || c == '-' || c == '_') {
+        if !is_spacing(c) {
             loose.extend(c.to_lowercase());
         } else if !loose.ends_with('_') {
             loose.push('_');

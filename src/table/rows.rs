@@ -33,7 +33,12 @@ struct Column {
 
 impl Column {
     fn push(&mut self, field: &Field) {
-        self.text.push_str(&field.text);
+        if !field.quoted && !field.text.is_ascii() {
+            // A no-break space, pasted unseen, would make two names of one.
+            self.text.extend(field.text.chars().map(|c| if c == '\u{a0}' { ' ' } else { c }));
+        } else {
+            self.text.push_str(&field.text);
+        }
         self.ends.push(2 * self.text.len() as u32 + u32::from(field.quoted));
     }
 

@@ -52,6 +52,7 @@ fn every_way_of_saving_a_table_reads_the_same() {
         clean.replace("1.5", "\"1,5\""),
         clean.replace(',', " ,\u{a0}"),
         clean.replace('\n', "\n\n  \n,,\n"),
+        clean.replace(' ', "\u{a0}"),
         clean.replace('\n', ",,\n"),
         clean.replace("toll", "toll,"),
         clean.replace("30,", "30.0,NA"),
