@@ -1,6 +1,6 @@
 //! Pairs brackets, and finds the likeliest culprit when they do not pair.
 
-use super::lines::goes_on_after;
+use super::lines::{goes_on_after, only_begins_statements};
 use super::scan::{Token, TokenKind};
 use crate::limits;
 
@@ -53,6 +53,9 @@ pub fn unpaired(text: &str, tokens: &[Token]) -> Result<Vec<Unpaired>, usize> {
             if tokens[previous].text == "," || !goes_on_after(&tokens[previous]) {
                 indent = column;
             }
+            if surely_begins_statement(&tokens[previous], token, tokens.get(at + 1)) {
+                pairing.abandon_from(pairing.innermost_brace().map_or(0, |depth| depth + 1), previous);
+            }
             pairing.end_blocks_left_by(token, column, previous);
             if pairing.is_spare_brace(token, column) {
                 pairing.surplus += 1;
@@ -71,6 +74,12 @@ pub fn unpaired(text: &str, tokens: &[Token]) -> Result<Vec<Unpaired>, usize> {
     pairing.abandon_from(0, previous.unwrap_or(0));
     pairing.unpaired.sort_by_key(|bracket| bracket.at());
     Ok(pairing.unpaired)
+}
+
+/// Inside `( )` and `[ ]`, `for` may begin a clause and `var` a parameter, and any word may be a column or a member.
+fn surely_begins_statement(before: &Token, word: &Token, after: Option<&Token>) -> bool {
+    let may_be_name = before.text == "." || after.is_some_and(|after| matches!(after.text, "=" | ":" | "\n"));
+    only_begins_statements(word) && !matches!(word.text, "for" | "var") && !may_be_name
 }
 
 /// The columns that some indentation takes up.

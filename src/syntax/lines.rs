@@ -31,19 +31,19 @@ pub fn goes_on_after(last: &Token) -> bool {
     }
 }
 
+pub fn only_begins_statements(word: &Token) -> bool {
+    matches!(word.text, "agent" | "enum" | "event" | "fn" | "let" | "param" | "struct" | "var")
+        || matches!(word.text, "break" | "cancel" | "continue" | "for" | "reschedule" | "return" | "while")
+}
+
 /// Whether the line that ends with `last` is one with the line that begins with `next`, outside `( )` and `[ ]`.
 fn joins(last: &Token, next: &[Token]) -> bool {
-    #[rustfmt::skip]
-    const ONLY_BEGIN_STATEMENTS: &[&str] = &[
-        "agent", "break", "cancel", "continue", "enum", "event", "fn", "for", "let", "param", "reschedule", "return",
-        "struct", "var", "while",
-    ];
     match next {
         [] => false,
         [first, ..] if matches!(first.text, "else" | ".") => true,
         [first, second, ..] if first.text == "preempted" && second.text == "{" => true,
         // An unfinished line does not take a sound statement down with it.
-        [first, ..] => goes_on_after(last) && (last.text == "=>" || !ONLY_BEGIN_STATEMENTS.contains(&first.text)),
+        [first, ..] => goes_on_after(last) && (last.text == "=>" || !only_begins_statements(first)),
     }
 }
 

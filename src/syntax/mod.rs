@@ -9,7 +9,10 @@ mod build;
 mod explain;
 mod grammar;
 mod lines;
+mod roles;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use pest::Parser;
@@ -19,6 +22,7 @@ use grammar::{Grammar, Rule};
 use text::Text;
 
 pub use lines::is_unfinished;
+pub use roles::{Piece, pieces};
 pub use scan::{CONTEXTUAL, RESERVED, TokenKind, tokens};
 
 /// All that could be read from one source. A statement with a mistake is there as `Unparsed`.

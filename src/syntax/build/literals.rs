@@ -22,7 +22,7 @@ impl Builder<'_> {
 
     /// The least Int has no positive twin, so its digits are refused until their minus sign is seen.
     pub(super) fn least_int(&self, minus: Span, refusal: &Diagnostic) -> Option<Expr> {
-        let span = minus.to(refusal.span?);
+        let span = Some(minus.to(refusal.span?)).filter(|span| span.end - span.start < 100)?;
         let offset = |at: u32| (at - self.text.source.start) as usize;
         let written = self.text.prepared.get(offset(span.start)..offset(span.end))?.replace(['_', ' '], "");
         let next = self.text.prepared[offset(span.end)..].trim_start_matches(' ');

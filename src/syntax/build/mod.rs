@@ -53,8 +53,11 @@ impl Builder<'_> {
                 broken.span.end = span.end;
                 continue;
             }
-            let built = match pair.as_rule() {
-                Rule::unparsed => Err(None),
+            let stranded =
+                statements.last().and_then(|above| explain::stranded_minus(self.text, range.start, above.span));
+            let built = match (pair.as_rule(), stranded) {
+                (Rule::unparsed, _) => Err(None),
+                (_, Some(mistake)) => Err(Some(mistake.into())),
                 _ => self.statement(pair).map_err(Some),
             };
             broken_indent = matches!(built, Err(None)).then(|| self.text.indent_at(range.start));

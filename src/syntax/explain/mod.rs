@@ -1,28 +1,41 @@
 //! Says why a statement did not parse, in the modeller's words.
 
+mod characters;
+mod expected;
+mod failure;
+mod foreign_expressions;
+mod foreign_statements;
+mod pairing;
+mod slips;
+
 use std::ops::Range;
 
-use pest::Parser;
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::{Error, ErrorVariant};
 
 use super::ast::Name;
-use super::grammar::{Grammar, Rule};
+use super::grammar::Rule;
 use super::scan::TokenKind;
 use super::text::Text;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
+use failure::{Failure, offset_of};
 
+pub use foreign_statements::{lookalike, stranded_minus};
+
+/// Explains the broken statement at `range`, by the most particular cause that fits.
 pub fn statement(text: &Text, range: Range<usize>) -> Diagnostic {
-    let error = Grammar::parse(Rule::lone_statement, &text.prepared[range.clone()]).err();
-    let at = range.start + error.as_ref().map_or(0, offset_of);
-    Diagnostic::error("this statement cannot be read").at(text.span(at..at))
+    let failure = Failure::locate(text, range);
+    let causes = [
+        foreign_statements::explain,
+        characters::explain,
+        pairing::explain,
+        foreign_expressions::explain,
+        slips::explain,
+    ];
+    causes.iter().find_map(|cause| cause(&failure)).unwrap_or_else(|| expected::explain(&failure))
 }
 
-pub fn lookalike(_: &Text, _: Range<usize>) -> Option<Diagnostic> {
-    None
-}
-
-/// The grammar passes over broken statements, so the whole model fails only when pest runs short of stack.
+/// The grammar passes over broken statements, so a whole model fails only when pest runs short of stack.
 pub fn model(text: &Text, error: &Error<Rule>) -> Diagnostic {
     let at = offset_of(error);
     match error.variant {
@@ -31,20 +44,16 @@ pub fn model(text: &Text, error: &Error<Rule>) -> Diagnostic {
     }
 }
 
-fn offset_of(error: &Error<Rule>) -> usize {
-    match error.location {
-        InputLocation::Pos(at) | InputLocation::Span((at, _)) => at,
-    }
-}
-
 /// The name that a broken statement was meant to declare, so that its uses are not reported too.
 pub fn declared_name(text: &Text, range: Range<usize>) -> Option<Name> {
+    const DECLARING: &[&str] =
+        &["let", "var", "param", "fn", "event", "agent", "enum", "struct", "def", "function", "func", "class"];
     let name = match &text.tokens[text.tokens_in(range)] {
-        [first, name, ..]
-            if matches!(first.text, "let" | "var" | "param" | "fn" | "event" | "agent" | "enum" | "struct") =>
-        {
-            name
-        }
+        [first, second, name, ..] if first.text == "let" && second.text == "mut" => name,
+        [first, name, ..] if DECLARING.contains(&first.text) => name,
+        [first, name, sign, ..] if first.kind == TokenKind::Name && sign.text == "=" => name,
+        [name, less, minus, ..] if less.text == "<" && minus.text == "-" => name,
+        [name, sign, ..] if matches!(sign.text, ":" | ":=") => name,
         _ => return None,
     };
     (name.kind == TokenKind::Name).then(|| Name { text: name.text.to_owned(), span: text.span(name.range()) })
