@@ -8,6 +8,8 @@ mod diagnostic;
 
 mod engine;
 
+mod format;
+
 mod library;
 
 mod limits;
