@@ -1,1 +1,398 @@
-//! engine
+//! The clock and the pending events. It is generic over the action, and knows nothing of the language.
+//!
+//! The next event is the one with the earliest time; among those, the lowest [`Rank`]; and among
+//! those, the one that [`Ties`] picks. A random tie's order depends only on the seed, the time, the
+//! rank and the order in which its events were booked, never on how the queue stores them.
+//!
+//! Booking, cancelling and firing each take amortised constant time, however the times are spread.
+
+mod buckets;
+mod fraction;
+mod future;
+mod handle;
+mod order;
+mod prefetch;
+mod present;
+mod queue;
+mod records;
+mod repeat;
+#[cfg(test)]
+mod tests;
+mod tie;
+
+use std::rc::Rc;
+
+pub use handle::Handle;
+pub use order::{Rank, Ties, Time};
+pub use prefetch::prefetch;
+pub use records::EventId;
+
+use handle::Ledger;
+use queue::Queue;
+use records::{Records, Stamp, Ticket};
+use repeat::{Repeat, Terms};
+
+/// How many later firings of repeats [`Engine::upcoming`] plays through before it leaves them out.
+const MOST_FORESEEN_FIRINGS: usize = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum ScheduleError {
+    #[error("the time is not a number")]
+    NotANumber,
+    #[error("cannot schedule in the past, at {time}")]
+    Past { time: f64 },
+    #[error("the delay is negative: {delay}")]
+    NegativeDelay { delay: f64 },
+    #[error("a period must be positive and finite, not {period}")]
+    BadPeriod { period: f64 },
+    #[error("a period of {period:?} is too small to move the clock from {time}")]
+    PeriodTooSmall { period: f64, time: f64 },
+}
+
+/// When a repeat first fires.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    AfterPeriod,
+    At(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Next {
+    Fire(EventId),
+    /// This repeat is due, but its period no longer moves the clock. It is left unbooked.
+    Stalled(EventId, ScheduleError),
+    Idle,
+}
+
+pub struct Engine<A> {
+    records: Records<A>,
+    queue: Queue,
+    ledger: Rc<Ledger>,
+    booked: usize,
+    booked_passive: usize,
+    places_given: u64,
+    /// Agents made together usually repeat together, and so can share this.
+    latest_repeat: Option<Rc<Repeat>>,
+}
+
+impl<A: Default> Engine<A> {
+    pub fn new(ties: Ties, seed: u64) -> Self {
+        Engine {
+            records: Records::new(),
+            queue: Queue::new(ties, seed),
+            ledger: Rc::default(),
+            booked: 0,
+            booked_passive: 0,
+            places_given: 0,
+            latest_repeat: None,
+        }
+    }
+
+    #[inline]
+    pub fn now(&self) -> f64 {
+        self.queue.now()
+    }
+
+    /// Makes the record of an event, without booking it.
+    #[inline]
+    pub fn create(&mut self, action: A, rank: Rank, passive: bool) -> EventId {
+        self.records.insert(action, rank, passive)
+    }
+
+    /// Unbooks an event that nothing refers to, and gives up its record.
+    #[inline]
+    pub fn free(&mut self, id: EventId) -> A {
+        self.unbook(id);
+        self.records.remove(id)
+    }
+
+    /// Every event that has a record, booked or not.
+    pub fn ids(&self) -> impl Iterator<Item = EventId> {
+        self.records.ids()
+    }
+
+    #[inline]
+    pub fn action(&self, id: EventId) -> &A {
+        &self.records[id].action
+    }
+
+    #[inline]
+    pub fn action_mut(&mut self, id: EventId) -> &mut A {
+        &mut self.records[id].action
+    }
+
+    pub fn rank(&self, id: EventId) -> Rank {
+        self.records[id].stamp.rank()
+    }
+
+    pub fn is_passive(&self, id: EventId) -> bool {
+        self.records[id].passive
+    }
+
+    #[inline]
+    pub fn is_booked(&self, id: EventId) -> bool {
+        self.records[id].is_booked()
+    }
+
+    /// The time that the event is booked for, or infinity.
+    #[inline]
+    pub fn time(&self, id: EventId) -> f64 {
+        self.records[id].time
+    }
+
+    /// A repeat's period, and the time after which it does not fire.
+    pub fn repetition(&self, id: EventId) -> Option<(f64, f64)> {
+        let terms = self.records[id].repeat.as_ref()?.terms;
+        Some((terms.period, terms.until))
+    }
+
+    /// How many events are booked, passive ones included.
+    pub fn booked(&self) -> usize {
+        self.booked
+    }
+
+    pub fn booked_passive(&self) -> usize {
+        self.booked_passive
+    }
+
+    /// Books the event for `time` in place of any other; infinity leaves it unbooked.
+    ///
+    /// It takes a new place among ties, and a repeat counts from `time`. An error changes nothing.
+    #[inline]
+    pub fn book_at(&mut self, id: EventId, time: f64) -> Result<(), ScheduleError> {
+        let time = self.not_past(time)?;
+        self.book(id, time, 0.0);
+        Ok(())
+    }
+
+    /// The same as booking at `now + delay`, except that a repeat's sum is exact.
+    #[inline]
+    pub fn book_after(&mut self, id: EventId, delay: f64) -> Result<(), ScheduleError> {
+        if delay >= 0.0 {
+            self.book(id, self.now(), delay);
+            Ok(())
+        } else if delay.is_nan() {
+            Err(ScheduleError::NotANumber)
+        } else {
+            Err(ScheduleError::NegativeDelay { delay })
+        }
+    }
+
+    /// Makes the event fire every `period`, but never after `until`. An error changes nothing.
+    pub fn repeat(&mut self, id: EventId, period: f64, start: Start, until: f64) -> Result<(), ScheduleError> {
+        if !(period > 0.0 && period.is_finite()) {
+            return Err(ScheduleError::BadPeriod { period });
+        }
+        let until = Time::new(until).ok_or(ScheduleError::NotANumber)?.get();
+        let (origin, delay) = match start {
+            Start::AfterPeriod => (self.now(), period),
+            Start::At(time) => (self.not_past(time)?, 0.0),
+        };
+        let repeat = self.shared_repeat(Terms { origin, delay, period, until });
+        if start == Start::AfterPeriod {
+            repeat.time_after(0, origin)?;
+        }
+        let time = self.set_repeat(id, repeat);
+        self.place(id, time);
+        Ok(())
+    }
+
+    /// Takes the event out of the queue, and says whether it was there.
+    #[inline]
+    pub fn unbook(&mut self, id: EventId) -> bool {
+        let was_booked = self.is_booked(id);
+        if was_booked {
+            self.cancel_ticket(id);
+        }
+        was_booked
+    }
+
+    /// Takes the next event, moves the clock to it, and books a repeat's next firing.
+    ///
+    /// With a finite `limit`, that is any event due by then. With none, passive events that are
+    /// not due now do not keep the run going.
+    #[inline]
+    pub fn next(&mut self, limit: f64) -> Next {
+        let ticket = self.reach(limit).and_then(|limit| self.queue.take(limit, &self.records));
+        let Some(ticket) = ticket else {
+            return Next::Idle;
+        };
+        let mut next = Next::Fire(ticket.id);
+        let record = &mut self.records[ticket.id];
+        if let Some(repeat) = &record.repeat {
+            record.firing += 1;
+            match repeat.time_after(record.firing, self.queue.now()) {
+                Ok(f64::INFINITY) => {}
+                Ok(time) => {
+                    record.time = time;
+                    self.queue.add(time, ticket, &self.records);
+                    return next;
+                }
+                Err(error) => next = Next::Stalled(ticket.id, error),
+            }
+        }
+        record.time = f64::INFINITY;
+        self.booked -= 1;
+        self.booked_passive -= usize::from(record.passive);
+        next
+    }
+
+    /// The event that [`Self::next`] would give. Looking changes nothing that follows.
+    ///
+    /// It costs about as much as that call to `next` would.
+    pub fn peek(&mut self, limit: f64) -> Option<EventId> {
+        Some(self.queue.peek(self.reach(limit)?, &self.records)?.id)
+    }
+
+    /// Moves the clock forward to `time`, but never past a booked event.
+    pub fn advance_to(&mut self, time: f64) {
+        if time > self.now() && time.is_finite() {
+            self.queue.advance_to(time, &self.records);
+        }
+    }
+
+    /// The first `count` events that pass `keep`, in the order in which they would fire if nothing
+    /// more were scheduled or cancelled. A repeat is listed once.
+    pub fn upcoming(&self, count: usize, mut keep: impl FnMut(EventId) -> bool) -> Vec<EventId> {
+        // A repeat's later firings join later ties and change their draws, so a copy is played forward.
+        let mut queue = self.queue.clone();
+        let mut times_fired = vec![0u32; self.records.slot_count()];
+        let (mut unseen, mut foreseen) = (self.booked, 0);
+        let mut found = Vec::new();
+        while found.len() < count
+            && unseen > 0
+            && let Some(ticket) = queue.take(f64::INFINITY, &self.records)
+        {
+            let fired = &mut times_fired[ticket.id.index()];
+            *fired += 1;
+            if *fired > 1 {
+                foreseen += 1;
+            } else {
+                unseen -= 1;
+                found.extend(keep(ticket.id).then_some(ticket.id));
+            }
+            let record = &self.records[ticket.id];
+            if foreseen < MOST_FORESEEN_FIRINGS
+                && let Some(repeat) = &record.repeat
+                && let Ok(time) = repeat.time_after(record.firing + u64::from(*fired), queue.now())
+                && time.is_finite()
+            {
+                queue.add(time, ticket, &self.records);
+            }
+        }
+        found
+    }
+
+    /// A guess at an action that fires soon, for prefetching what it will touch; none in a small run.
+    #[inline]
+    pub fn soon(&self) -> Option<&A> {
+        if self.records.outgrow_cache() { Some(self.action(self.queue.soon()?.id)) } else { None }
+    }
+
+    #[inline]
+    pub fn handle(&mut self, id: EventId) -> Handle {
+        self.records[id].held = true;
+        Handle::new(&self.ledger, id)
+    }
+
+    /// Counts a reference that is kept as a bare id.
+    #[inline]
+    pub fn retain(&mut self, id: EventId) {
+        self.records[id].held = true;
+        self.ledger.retain(id);
+    }
+
+    /// Gives up a reference that [`Self::retain`] counted.
+    #[inline]
+    pub fn release(&mut self, id: EventId) {
+        self.ledger.release(id);
+    }
+
+    /// Whether the event has had a reference, and [`Self::next_released`] has not given it since.
+    #[inline]
+    pub fn is_held(&self, id: EventId) -> bool {
+        self.records[id].held
+    }
+
+    /// Whether [`Self::next_released`] may have an event to give.
+    #[inline]
+    pub fn has_released(&self) -> bool {
+        self.ledger.has_released()
+    }
+
+    /// An event whose last reference has gone. It is then no longer held.
+    pub fn next_released(&mut self) -> Option<EventId> {
+        std::iter::from_fn(|| self.ledger.next_released()).find(|&id| std::mem::take(&mut self.records[id].held))
+    }
+
+    /// The latest time that `next(limit)` may move to, unless that is in the past.
+    #[inline]
+    fn reach(&self, limit: f64) -> Option<f64> {
+        if self.booked == self.booked_passive && limit == f64::INFINITY {
+            Some(self.now())
+        } else {
+            (limit >= self.now()).then_some(limit.abs())
+        }
+    }
+
+    #[inline]
+    fn not_past(&self, time: f64) -> Result<f64, ScheduleError> {
+        let time = Time::new(time).ok_or(ScheduleError::NotANumber)?.get();
+        if time < self.now() { Err(ScheduleError::Past { time }) } else { Ok(time) }
+    }
+
+    #[inline]
+    fn book(&mut self, id: EventId, origin: f64, delay: f64) {
+        let time = match self.repetition(id) {
+            None => origin + delay,
+            Some((period, until)) => {
+                let repeat = self.shared_repeat(Terms { origin, delay, period, until });
+                self.set_repeat(id, repeat)
+            }
+        };
+        self.place(id, time);
+    }
+
+    #[inline(never)]
+    fn shared_repeat(&mut self, terms: Terms) -> Rc<Repeat> {
+        self.latest_repeat.take_if(|latest| latest.terms != terms);
+        Rc::clone(self.latest_repeat.get_or_insert_with(|| Rc::new(Repeat::new(terms))))
+    }
+
+    /// Starts the event on `repeat`, and gives the time of its first firing.
+    #[inline(never)]
+    fn set_repeat(&mut self, id: EventId, repeat: Rc<Repeat>) -> f64 {
+        let record = &mut self.records[id];
+        record.firing = 0;
+        record.repeat.insert(repeat).time(0)
+    }
+
+    /// Gives the event a new ticket for `time`, or none for infinity.
+    #[inline]
+    fn place(&mut self, id: EventId, time: f64) {
+        self.unbook(id);
+        if time < f64::INFINITY {
+            let record = &mut self.records[id];
+            record.time = time;
+            record.place = self.places_given;
+            self.places_given += 1;
+            self.booked += 1;
+            self.booked_passive += usize::from(record.passive);
+            self.queue.add(time, Ticket { id, stamp: record.stamp }, &self.records);
+        }
+    }
+
+    fn cancel_ticket(&mut self, id: EventId) {
+        let record = &mut self.records[id];
+        let time = std::mem::replace(&mut record.time, f64::INFINITY);
+        let (rank, next) = (record.stamp.rank(), record.stamp.next());
+        record.stamp = next.unwrap_or(Stamp::RENEWING);
+        self.booked -= 1;
+        self.booked_passive -= usize::from(record.passive);
+        self.queue.note_cancelled(time, rank, self.booked, &self.records);
+        if next.is_none() {
+            self.queue.forget_cancelled(&self.records);
+            self.records[id].stamp = Stamp::first(rank);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The bookings for later than now, in order of time and then of booking.
+//!
+//! The next few are kept sorted, and the rest wait in [`Buckets`]. A cancelled booking stays where
+//! it is until it comes up, or until cancelled ones far outnumber the rest and are swept out.
+
+use super::buckets::{Buckets, Entry, KEPT_CAPACITY};
+use super::records::{Records, Ticket};
+
+/// The most entries that are sorted at once. A larger bucket is split first.
+const MOST_SORTED: usize = 32;
+/// The length at which inserting into `near` costs more than using the buckets.
+const MOST_NEAR: usize = 48;
+/// A sweep is not worth starting for fewer cancelled entries than this.
+const LEAST_SWEPT: usize = 64;
+
+#[derive(Clone)]
+pub struct Future {
+    /// Every entry before `far_start`, with the next one last.
+    near: Vec<Entry>,
+    far: Buckets,
+    far_start: u64,
+    cancelled: usize,
+}
+
+impl Future {
+    pub fn new() -> Future {
+        Future { near: Vec::new(), far: Buckets::default(), far_start: u64::MAX, cancelled: 0 }
+    }
+
+    #[inline]
+    pub fn add(&mut self, entry: Entry) {
+        if entry.time >= self.far_start {
+            return self.far.add(entry);
+        }
+        let mut place = self.near.len();
+        self.near.push(entry);
+        let near = self.near.as_mut_slice();
+        while place > 0 && near[place - 1].time <= entry.time {
+            near[place] = near[place - 1];
+            place -= 1;
+        }
+        near[place] = entry;
+        if near.len() > MOST_NEAR {
+            self.spill();
+        }
+    }
+
+    #[cold]
+    fn spill(&mut self) {
+        self.far.admit(self.near[self.near.len() - 1].time);
+        self.near.drain(..).rev().for_each(|entry| self.far.add(entry));
+        self.far_start = self.far.start();
+    }
+
+    /// Notes that one ticket is no longer valid. At most `booked` are.
+    #[inline]
+    pub fn note_cancelled<A>(&mut self, booked: usize, records: &Records<A>) {
+        self.cancelled += 1;
+        if self.cancelled > 2 * booked + LEAST_SWEPT {
+            self.sweep(records);
+        }
+    }
+
+    #[cold]
+    pub fn sweep<A>(&mut self, records: &Records<A>) {
+        self.near.retain(|entry| records.is_valid(entry.ticket));
+        self.far.retain(|entry| records.is_valid(entry.ticket));
+        self.far_start = self.far.start();
+        self.cancelled = 0;
+    }
+
+    /// The earliest time booked, if it is no later than `limit`.
+    #[inline]
+    pub fn first_time<A>(&mut self, limit: u64, records: &Records<A>) -> Option<u64> {
+        loop {
+            match self.near.last() {
+                Some(entry) if self.cancelled == 0 || records.is_valid(entry.ticket) => {
+                    return (entry.time <= limit).then_some(entry.time);
+                }
+                Some(_) => {
+                    self.near.pop();
+                    self.cancelled -= 1;
+                }
+                None if self.far_start <= limit => self.refill(limit, records),
+                None => return None,
+            }
+        }
+    }
+
+    /// Takes the entry that `first_time` found, unless another has the same time.
+    #[inline]
+    pub fn take_alone(&mut self) -> Option<Ticket> {
+        match self.near[..] {
+            [.., second, first] if second.time == first.time => None,
+            _ => self.near.pop().map(|entry| entry.ticket),
+        }
+    }
+
+    /// The valid tickets for the time that `first_time` found, in booking order.
+    pub fn tied<A>(&self, time: u64, records: &Records<A>) -> impl Iterator<Item = Ticket> {
+        let tied = self.near.iter().rev().take_while(move |entry| entry.time == time);
+        tied.map(|entry| entry.ticket).filter(|&ticket| self.cancelled == 0 || records.is_valid(ticket))
+    }
+
+    /// Drops the entries for the time that `first_time` found, of which `valid` were not cancelled.
+    pub fn drop_tied(&mut self, time: u64, valid: usize) {
+        let later = self.near.partition_point(|entry| entry.time > time);
+        self.cancelled -= self.near.len() - later - valid;
+        self.near.truncate(later);
+        self.near.shrink_to(KEPT_CAPACITY);
+    }
+
+    /// The ticket that is `distance` places from the front, if that is known yet.
+    #[inline]
+    pub fn ahead(&self, distance: usize) -> Option<Ticket> {
+        self.near.iter().nth_back(distance).map(|entry| entry.ticket)
+    }
+
+    /// Fills the empty `near` from the earliest buckets, or else splits the first of them.
+    #[inline(never)]
+    fn refill<A>(&mut self, limit: u64, records: &Records<A>) {
+        let near = &mut self.near;
+        while self.far.first().is_some_and(|list| near.len() + list.len() <= MOST_SORTED) {
+            self.far.take_first(|list| near.extend_from_slice(list));
+        }
+        if near.is_empty() {
+            self.open_large_bucket(limit);
+        } else {
+            if records.outgrow_cache() {
+                near.iter().for_each(|entry| records.prefetch(entry.ticket));
+            }
+            near.sort_by_key(|entry| entry.time);
+            near.reverse();
+        }
+        self.far_start = self.far.start();
+    }
+
+    fn open_large_bucket(&mut self, limit: u64) {
+        let times = self.far.first().into_iter().flatten().map(|entry| entry.time);
+        let (earliest, latest) = times.fold((u64::MAX, 0), |(low, high), time| (time.min(low), time.max(high)));
+        if earliest == latest && earliest <= limit {
+            self.far.take_first(|list| std::mem::swap(list, &mut self.near));
+            self.near.reverse();
+        } else {
+            self.far.split_first(earliest.min(limit));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Counted references to events.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::rc::Rc;
+
+use super::records::EventId;
+
+/// How many references each event has, and which events have lost their last.
+#[derive(Default)]
+pub(super) struct Ledger {
+    counts: RefCell<Vec<u32>>,
+    released: RefCell<Vec<EventId>>,
+    has_released: Cell<bool>,
+}
+
+impl Ledger {
+    #[inline]
+    pub fn retain(&self, id: EventId) {
+        let mut counts = self.counts.borrow_mut();
+        if counts.len() <= id.index() {
+            counts.resize(id.index() + 1, 0);
+        }
+        counts[id.index()] += 1;
+    }
+
+    #[inline]
+    pub fn release(&self, id: EventId) {
+        let count = &mut self.counts.borrow_mut()[id.index()];
+        *count -= 1;
+        if *count == 0 {
+            self.released.borrow_mut().push(id);
+            self.has_released.set(true);
+        }
+    }
+
+    #[inline]
+    pub fn has_released(&self) -> bool {
+        self.has_released.get()
+    }
+
+    /// An event that lost its last reference and has gained none since. One may come up twice.
+    pub fn next_released(&self) -> Option<EventId> {
+        let counts = self.counts.borrow();
+        let mut released = self.released.borrow_mut();
+        let found = std::iter::from_fn(|| released.pop()).find(|id| counts[id.index()] == 0);
+        self.has_released.set(!released.is_empty());
+        found
+    }
+}
+
+/// A byte with spare values, where an enum that holds a [`Handle`] can keep its tag.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Niche {
+    Unused,
+}
+
+/// A reference that keeps an event's record alive.
+///
+/// Dropping one only notes the release, so a long chain of events is never freed recursively.
+pub struct Handle {
+    ledger: Rc<Ledger>,
+    id: EventId,
+    _niche: Niche,
+}
+
+impl Handle {
+    #[inline]
+    pub(super) fn new(ledger: &Rc<Ledger>, id: EventId) -> Handle {
+        ledger.retain(id);
+        Handle { ledger: Rc::clone(ledger), id, _niche: Niche::Unused }
+    }
+
+    #[inline]
+    pub fn id(&self) -> EventId {
+        self.id
+    }
+}
+
+impl Clone for Handle {
+    #[inline]
+    fn clone(&self) -> Handle {
+        Handle::new(&self.ledger, self.id)
+    }
+}
+
+impl Drop for Handle {
+    #[inline]
+    fn drop(&mut self) {
+        self.ledger.release(self.id);
+    }
+}
+
+impl PartialEq for Handle {
+    fn eq(&self, other: &Handle) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Handle {}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Handle").field(&self.id).finish()
+    }
+}

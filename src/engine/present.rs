@@ -1,0 +1,143 @@
+//! The bookings for now, as one [`Tie`] for each rank.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::order::{Rank, Ties};
+use super::records::{Records, Ticket};
+use super::tie::{Draws, Tie};
+
+#[derive(Clone)]
+pub struct Present {
+    rule: Ties,
+    seed: u64,
+    /// The bits of the clock's time.
+    time: u64,
+    /// The only booking. This common case needs no tie.
+    alone: Option<Ticket>,
+    /// None is empty, and the lowest rank is last.
+    ties: Vec<Tie>,
+    /// The streams of this instant's emptied ties, which go on if they fill again.
+    paused: FxHashMap<Rank, Draws>,
+    spare: Vec<VecDeque<Ticket>>,
+}
+
+impl Present {
+    pub fn new(rule: Ties, seed: u64) -> Present {
+        Present { rule, seed, time: 0, alone: None, ties: Vec::new(), paused: FxHashMap::default(), spare: Vec::new() }
+    }
+
+    /// An empty instant at `time`, with the same rule and seed.
+    pub fn at(&self, time: u64) -> Present {
+        Present { time, ..Present::new(self.rule, self.seed) }
+    }
+
+    #[inline]
+    pub fn time(&self) -> u64 {
+        self.time
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.alone.is_none() && self.ties.is_empty()
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, time: u64) {
+        debug_assert!(self.is_empty() && time > self.time, "the clock skips no event");
+        self.time = time;
+        if !self.paused.is_empty() {
+            self.paused.clear();
+        }
+    }
+
+    #[inline]
+    pub fn add<A>(&mut self, ticket: Ticket, records: &Records<A>) {
+        if self.is_empty() {
+            self.alone = Some(ticket);
+        } else {
+            self.add_all(std::iter::once(ticket), records);
+        }
+    }
+
+    /// Adds the tickets in order, and counts them.
+    #[inline(never)]
+    pub fn add_all<A>(&mut self, tickets: impl Iterator<Item = Ticket>, records: &Records<A>) -> usize {
+        if let Some(ticket) = self.alone.take() {
+            self.tie(ticket.stamp.rank()).add(ticket, records);
+        }
+        tickets.fold(0, |count, ticket| {
+            match self.ties.last_mut() {
+                Some(tie) if tie.rank == ticket.stamp.rank() => tie.add(ticket, records),
+                _ => self.tie(ticket.stamp.rank()).add(ticket, records),
+            }
+            count + 1
+        })
+    }
+
+    /// Notes that one ticket of this rank is no longer valid.
+    pub fn note_cancelled<A>(&mut self, rank: Rank, records: &Records<A>) {
+        if self.alone.take().is_none()
+            && let Ok(index) = self.find(rank)
+        {
+            self.ties[index].note_cancelled(records);
+            if self.ties[index].is_empty() {
+                self.close(index);
+            }
+        }
+    }
+
+    pub fn void_cancelled<A>(&mut self, records: &Records<A>) {
+        self.ties.iter_mut().for_each(|tie| tie.void_cancelled(records));
+    }
+
+    #[inline]
+    pub fn take<A>(&mut self, records: &Records<A>) -> Option<Ticket> {
+        let Some(tie) = self.ties.last_mut() else {
+            return self.alone.take();
+        };
+        let rank = tie.rank;
+        let ticket = tie.take(|| Draws::new(self.seed, self.time, rank), records);
+        if tie.is_empty() {
+            self.close(self.ties.len() - 1);
+        }
+        ticket
+    }
+
+    /// What `take` would give.
+    pub fn peek<A>(&self, records: &Records<A>) -> Option<Ticket> {
+        let Some(tie) = self.ties.last() else {
+            return self.alone;
+        };
+        tie.peek(|| Draws::new(self.seed, self.time, tie.rank), records)
+    }
+
+    /// A guess at the ticket that is `distance` places from the front.
+    #[inline]
+    pub fn ahead(&self, distance: usize) -> Option<Ticket> {
+        self.ties.last()?.ahead(distance)
+    }
+
+    fn find(&self, rank: Rank) -> Result<usize, usize> {
+        self.ties.binary_search_by(|tie| rank.cmp(&tie.rank))
+    }
+
+    fn tie(&mut self, rank: Rank) -> &mut Tie {
+        let index = self.find(rank).unwrap_or_else(|index| {
+            let (draws, storage) = (self.paused.get(&rank).copied(), self.spare.pop().unwrap_or_default());
+            self.ties.insert(index, Tie::new(rank, self.rule.at(rank), draws, storage));
+            index
+        });
+        &mut self.ties[index]
+    }
+
+    #[inline(never)]
+    fn close(&mut self, index: usize) {
+        let tie = self.ties.remove(index);
+        if let Some(draws) = tie.draws {
+            self.paused.insert(tie.rank, draws);
+        }
+        self.spare.push(tie.into_storage());
+    }
+}

@@ -1,0 +1,108 @@
+//! The clock and every booking, in firing order.
+
+use super::buckets::Entry;
+use super::future::Future;
+use super::order::{Rank, Ties};
+use super::present::Present;
+use super::records::{Records, Ticket};
+
+/// How far ahead to guess in a tie, whose firings are quick, and among distinct times.
+const TIE_LOOK_AHEAD: usize = 6;
+const TIME_LOOK_AHEAD: usize = 1;
+
+/// Times given to it are never before now, NaN or -0.0.
+#[derive(Clone)]
+pub struct Queue {
+    present: Present,
+    future: Future,
+}
+
+impl Queue {
+    pub fn new(ties: Ties, seed: u64) -> Queue {
+        Queue { present: Present::new(ties, seed), future: Future::new() }
+    }
+
+    #[inline]
+    pub fn now(&self) -> f64 {
+        f64::from_bits(self.present.time())
+    }
+
+    #[inline]
+    pub fn add<A>(&mut self, time: f64, ticket: Ticket, records: &Records<A>) {
+        let time = time.to_bits();
+        if time == self.present.time() {
+            self.present.add(ticket, records);
+        } else {
+            self.future.add(Entry { time, ticket });
+        }
+    }
+
+    /// Notes that a ticket for `time` and `rank` is no longer valid, and that `booked` others are.
+    #[inline]
+    pub fn note_cancelled<A>(&mut self, time: f64, rank: Rank, booked: usize, records: &Records<A>) {
+        if time.to_bits() == self.present.time() {
+            self.present.note_cancelled(rank, records);
+        } else {
+            self.future.note_cancelled(booked, records);
+        }
+    }
+
+    /// Makes sure that no cancelled ticket is mistaken for a valid one if its stamp is used again.
+    pub fn forget_cancelled<A>(&mut self, records: &Records<A>) {
+        self.present.void_cancelled(records);
+        self.future.sweep(records);
+    }
+
+    /// Takes the first booking, if it is due by `limit`, and moves the clock to it.
+    #[inline]
+    pub fn take<A>(&mut self, limit: f64, records: &Records<A>) -> Option<Ticket> {
+        if self.present.is_empty() {
+            let time = self.future.first_time(limit.to_bits(), records)?;
+            self.present.move_to(time);
+            if let Some(ticket) = self.future.take_alone() {
+                return Some(ticket);
+            }
+            self.gather(records);
+        }
+        self.present.take(records)
+    }
+
+    /// What `take` would give.
+    pub fn peek<A>(&mut self, limit: f64, records: &Records<A>) -> Option<Ticket> {
+        if !self.present.is_empty() {
+            return self.present.peek(records);
+        }
+        let time = self.future.first_time(limit.to_bits(), records)?;
+        if self.future.tied(time, records).nth(1).is_none() {
+            return self.future.ahead(0);
+        }
+        let mut instant = self.present.at(time);
+        instant.add_all(self.future.tied(time, records), records);
+        instant.take(records)
+    }
+
+    /// Moves the clock to `time`, or to the first booking if that is earlier.
+    pub fn advance_to<A>(&mut self, time: f64, records: &Records<A>) {
+        if self.present.is_empty() {
+            let first = self.future.first_time(time.to_bits(), records);
+            self.present.move_to(first.unwrap_or(time.to_bits()));
+            if first.is_some() {
+                self.gather(records);
+            }
+        }
+    }
+
+    /// A guess at a ticket a few firings ahead, whose record has been prefetched.
+    #[inline]
+    pub fn soon(&self) -> Option<Ticket> {
+        self.present.ahead(TIE_LOOK_AHEAD).or_else(|| self.future.ahead(TIME_LOOK_AHEAD))
+    }
+
+    /// Brings in the bookings for the time that the clock has just reached.
+    #[inline(never)]
+    fn gather<A>(&mut self, records: &Records<A>) {
+        let time = self.present.time();
+        let valid = self.present.add_all(self.future.tied(time, records), records);
+        self.future.drop_tied(time, valid);
+    }
+}

@@ -1,0 +1,190 @@
+//! The slab of event records, and the tickets by which the queue refers to them.
+
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use super::order::Rank;
+use super::prefetch::prefetch;
+use super::repeat::Repeat;
+
+/// Up to this many records stay in the cache, so prefetching them is wasted work.
+const CACHED_RECORDS: usize = 4096;
+
+/// The slot of an event's record. A freed slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EventId(NonZeroU32);
+
+impl EventId {
+    /// The id as a number, which is never 0.
+    #[inline]
+    pub fn to_bits(self) -> u32 {
+        self.0.get()
+    }
+
+    #[inline]
+    pub fn from_bits(bits: u32) -> Option<EventId> {
+        NonZeroU32::new(bits).map(EventId)
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+
+    fn at(index: usize) -> EventId {
+        let bits = u32::try_from(index + 1).ok();
+        bits.and_then(EventId::from_bits).expect("memory runs out before 2^32 events")
+    }
+}
+
+/// An event's rank in the low bits, under a count of the times that its slot was unbooked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp(u32);
+
+impl Stamp {
+    const STEP: u32 = 1 << Rank::BITS;
+    /// For a ticket that is to match no record.
+    pub const VOID: Stamp = Stamp(u32::MAX);
+    /// For a record that is to match no ticket, while its count starts again.
+    pub const RENEWING: Stamp = Stamp(Self::STEP - 1);
+
+    pub fn first(rank: Rank) -> Stamp {
+        Stamp(rank.0.into())
+    }
+
+    /// The stamp after this one, until the count runs out.
+    #[inline]
+    pub fn next(self) -> Option<Stamp> {
+        self.0.checked_add(Self::STEP).map(Stamp)
+    }
+
+    #[inline]
+    pub fn rank(self) -> Rank {
+        Rank((self.0 % Self::STEP) as u16)
+    }
+
+    #[inline]
+    fn with_rank(self, rank: Rank) -> Stamp {
+        Stamp(self.0 - self.0 % Self::STEP + u32::from(rank.0))
+    }
+}
+
+/// One booking of an event. It is valid while its stamp is the record's, so cancelling searches for nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    pub id: EventId,
+    pub stamp: Stamp,
+}
+
+pub(super) struct Record<A> {
+    pub action: A,
+    /// Infinity when not booked.
+    pub time: f64,
+    /// The number of the call that booked it, for ties in order.
+    pub place: u64,
+    pub repeat: Option<Rc<Repeat>>,
+    /// Which firing of `repeat` is booked, from 0.
+    pub firing: u64,
+    pub stamp: Stamp,
+    pub passive: bool,
+    pub held: bool,
+    in_use: bool,
+}
+
+impl<A> Record<A> {
+    #[inline]
+    pub fn is_booked(&self) -> bool {
+        self.time < f64::INFINITY
+    }
+}
+
+pub(super) struct Records<A> {
+    slots: Vec<Record<A>>,
+    vacant: Vec<EventId>,
+}
+
+impl<A> Records<A> {
+    pub fn new() -> Self {
+        Records { slots: Vec::new(), vacant: Vec::new() }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, action: A, rank: Rank, passive: bool) -> EventId {
+        if let Some(id) = self.vacant.pop() {
+            let record = &mut self[id];
+            record.action = action;
+            record.stamp = record.stamp.with_rank(rank);
+            record.passive = passive;
+            record.in_use = true;
+            return id;
+        }
+        self.slots.push(Record {
+            action,
+            time: f64::INFINITY,
+            place: 0,
+            repeat: None,
+            firing: 0,
+            stamp: Stamp::first(rank),
+            passive,
+            held: false,
+            in_use: true,
+        });
+        EventId::at(self.slots.len() - 1)
+    }
+
+    /// Vacates the slot of an event that is not booked.
+    #[inline]
+    pub fn remove(&mut self, id: EventId) -> A
+    where
+        A: Default,
+    {
+        self.vacant.push(id);
+        let record = &mut self[id];
+        debug_assert!(record.in_use, "an event is freed once");
+        record.in_use = false;
+        record.held = false;
+        record.repeat = None;
+        std::mem::take(&mut record.action)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = EventId> {
+        let slots = self.slots.iter().enumerate();
+        slots.filter(|(_, record)| record.in_use).map(|(index, _)| EventId::at(index))
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn is_valid(&self, ticket: Ticket) -> bool {
+        self[ticket.id].stamp == ticket.stamp
+    }
+
+    #[inline]
+    pub fn outgrow_cache(&self) -> bool {
+        self.slots.len() > CACHED_RECORDS
+    }
+
+    #[inline]
+    pub fn prefetch(&self, ticket: Ticket) {
+        prefetch(&self[ticket.id]);
+    }
+}
+
+impl<A> Index<EventId> for Records<A> {
+    type Output = Record<A>;
+
+    #[inline]
+    fn index(&self, id: EventId) -> &Record<A> {
+        &self.slots[id.index()]
+    }
+}
+
+impl<A> IndexMut<EventId> for Records<A> {
+    #[inline]
+    fn index_mut(&mut self, id: EventId) -> &mut Record<A> {
+        &mut self.slots[id.index()]
+    }
+}

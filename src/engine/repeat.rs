@@ -1,0 +1,82 @@
+//! The times of a repeat's firings, which do not drift.
+
+use super::ScheduleError;
+use super::fraction::{EXACT_BELOW, Fraction, lcm};
+
+/// Firing `k` is at `origin + delay + k * period`, and none is after `until`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Terms {
+    pub origin: f64,
+    pub delay: f64,
+    pub period: f64,
+    pub until: f64,
+}
+
+/// The terms over one denominator.
+#[derive(Clone, Copy)]
+struct Exact {
+    anchor: u128,
+    step: u128,
+    denominator: u64,
+}
+
+impl Exact {
+    fn of(terms: Terms) -> Option<Exact> {
+        let period = Fraction::of(terms.period)?;
+        let delay = Fraction::of(terms.delay)?;
+        let origin = Fraction::of(terms.origin)?;
+        let denominator = lcm(lcm(period.denominator, delay.denominator)?, origin.denominator)?;
+        let anchor = origin.over(denominator)?.checked_add(delay.over(denominator)?)?;
+        Some(Exact { anchor, step: period.over(denominator)?, denominator })
+    }
+
+    #[cold]
+    fn time(&self, firing: u64) -> Option<f64> {
+        let numerator = self.step.checked_mul(firing.into())?.checked_add(self.anchor)?;
+        Some(Fraction { numerator, denominator: self.denominator }.rounded())
+    }
+}
+
+/// A series of times. It never changes, so events with the same terms share one.
+pub struct Repeat {
+    pub terms: Terms,
+    anchor: f64,
+    step: f64,
+    denominator: f64,
+    /// Below this numerator, Float arithmetic on the three fields above gives the right time.
+    floats_below: f64,
+    exact: Option<Exact>,
+}
+
+impl Repeat {
+    pub fn new(terms: Terms) -> Repeat {
+        let exact = Exact::of(terms);
+        let (anchor, step, denominator, floats_below) = match exact {
+            Some(Exact { anchor, step, denominator }) => {
+                let denominator = denominator as f64;
+                let floats_below = if denominator < EXACT_BELOW { EXACT_BELOW } else { 0.0 };
+                (anchor as f64, step as f64, denominator, floats_below)
+            }
+            None => (terms.origin + terms.delay, terms.period, 1.0, f64::INFINITY),
+        };
+        Repeat { terms, anchor, step, denominator, floats_below, exact }
+    }
+
+    /// The time of a firing, counted from 0; infinity if that is after `until`.
+    #[inline]
+    pub fn time(&self, firing: u64) -> f64 {
+        let numerator = self.anchor + firing as f64 * self.step;
+        let mut time = numerator / self.denominator;
+        if numerator >= self.floats_below {
+            time = self.exact.as_ref().and_then(|exact| exact.time(firing)).unwrap_or(time);
+        }
+        if time <= self.terms.until { time } else { f64::INFINITY }
+    }
+
+    /// The time of a firing that has to be later than `now`.
+    #[inline]
+    pub fn time_after(&self, firing: u64, now: f64) -> Result<f64, ScheduleError> {
+        let time = self.time(firing);
+        if time > now { Ok(time) } else { Err(ScheduleError::PeriodTooSmall { period: self.terms.period, time: now }) }
+    }
+}

@@ -1,0 +1,157 @@
+//! The events due now at one rank, and the order in which they fire.
+//!
+//! A tie stays in booking order until its turn comes, so a cancellation before then leaves no
+//! trace. A random tie is then shuffled, and a latecomer swaps with a uniformly chosen member or
+//! stays last. That keeps every order equally likely, and lets records be fetched ahead of need.
+
+use std::collections::VecDeque;
+
+use super::order::{Rank, Ties};
+use super::records::{Records, Stamp, Ticket};
+
+/// How many firings ahead a record is fetched.
+const PREFETCH_DISTANCE: usize = 16;
+
+/// The random stream of one time and rank: SplitMix64, started from a hash of them and the seed.
+#[derive(Clone, Copy)]
+pub struct Draws(u64);
+
+impl Draws {
+    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    pub fn new(seed: u64, time: u64, rank: Rank) -> Draws {
+        let absorb = |state: u64, part: u64| mix((state ^ part).wrapping_add(Self::STEP));
+        Draws([seed, time, rank.0.into()].into_iter().fold(0, absorb))
+    }
+
+    #[inline]
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(Self::STEP);
+        ((u128::from(mix(self.0)) * bound as u128) >> 64) as usize
+    }
+}
+
+#[inline]
+fn mix(bits: u64) -> u64 {
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+#[derive(Clone)]
+pub struct Tie {
+    pub rank: Rank,
+    rule: Ties,
+    /// Once `arranged`, these are in firing order and the first is valid.
+    tickets: VecDeque<Ticket>,
+    cancelled: usize,
+    arranged: bool,
+    /// Made when first needed. A tie of one needs none, and is empty before a latecomer can join it.
+    pub draws: Option<Draws>,
+}
+
+impl Tie {
+    /// A tie with no members, which keeps them in the empty `storage`.
+    pub fn new(rank: Rank, rule: Ties, draws: Option<Draws>, storage: VecDeque<Ticket>) -> Tie {
+        Tie { rank, rule, tickets: storage, cancelled: 0, arranged: false, draws }
+    }
+
+    pub fn into_storage(mut self) -> VecDeque<Ticket> {
+        self.tickets.clear();
+        self.tickets
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.tickets.len() == self.cancelled
+    }
+
+    #[inline]
+    pub fn add<A>(&mut self, ticket: Ticket, records: &Records<A>) {
+        self.tickets.push_back(ticket);
+        if let (true, Ties::Random, Some(draws)) = (self.arranged, self.rule, &mut self.draws) {
+            let count = self.tickets.len();
+            // Swapping with a cancelled ticket would make some places likelier than others.
+            let mut other = draws.below(count);
+            while self.cancelled > 0 && !records.is_valid(self.tickets[other]) {
+                other = draws.below(count);
+            }
+            self.tickets.swap(count - 1, other);
+        }
+    }
+
+    /// Notes that one ticket is no longer valid.
+    ///
+    /// Cancelled tickets affect latecomers' draws, so when they are dropped depends on this tie alone.
+    pub fn note_cancelled<A>(&mut self, records: &Records<A>) {
+        self.cancelled += 1;
+        if 2 * self.cancelled > self.tickets.len() {
+            self.drop_cancelled(records);
+        }
+        self.skip_cancelled(records);
+    }
+
+    /// Marks the cancelled tickets so that no stamp will ever match them again.
+    pub fn void_cancelled<A>(&mut self, records: &Records<A>) {
+        for ticket in &mut self.tickets {
+            if !records.is_valid(*ticket) {
+                ticket.stamp = Stamp::VOID;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn take<A>(&mut self, stream: impl FnOnce() -> Draws, records: &Records<A>) -> Option<Ticket> {
+        if !self.arranged {
+            self.arrange(stream, records);
+        }
+        if let Some(&ticket) = self.tickets.get(PREFETCH_DISTANCE) {
+            records.prefetch(ticket);
+        }
+        let ticket = self.tickets.pop_front();
+        self.skip_cancelled(records);
+        ticket
+    }
+
+    /// What `take` would give.
+    pub fn peek<A>(&self, stream: impl FnOnce() -> Draws, records: &Records<A>) -> Option<Ticket> {
+        if self.arranged { self.ahead(0) } else { self.clone().take(stream, records) }
+    }
+
+    #[inline]
+    pub fn ahead(&self, distance: usize) -> Option<Ticket> {
+        self.tickets.get(distance).copied()
+    }
+
+    #[inline(never)]
+    fn arrange<A>(&mut self, stream: impl FnOnce() -> Draws, records: &Records<A>) {
+        self.arranged = true;
+        if self.cancelled > 0 {
+            self.drop_cancelled(records);
+        }
+        let tickets = self.tickets.make_contiguous();
+        match self.rule {
+            _ if tickets.len() < 2 => {}
+            Ties::Random => {
+                let draws = self.draws.get_or_insert_with(stream);
+                for last in 1..tickets.len() {
+                    tickets.swap(last, draws.below(last + 1));
+                }
+            }
+            // Only a repeat can be out of place, since it was booked again when it last fired.
+            Ties::InOrder => tickets.sort_by_key(|ticket| records[ticket.id].place),
+        }
+    }
+
+    fn drop_cancelled<A>(&mut self, records: &Records<A>) {
+        self.tickets.retain(|&ticket| records.is_valid(ticket));
+        self.cancelled = 0;
+    }
+
+    #[inline]
+    fn skip_cancelled<A>(&mut self, records: &Records<A>) {
+        while self.cancelled > 0 && self.tickets.pop_front_if(|ticket| !records.is_valid(*ticket)).is_some() {
+            self.cancelled -= 1;
+        }
+    }
+}
