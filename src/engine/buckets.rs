@@ -13,6 +13,9 @@ const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 
+/// How many entries are best added at once.
+pub const CHUNK: usize = 64;
+
 /// An emptied list keeps its memory only up to this many entries, so that memory follows the queue's size.
 pub const KEPT_CAPACITY: usize = 1024;
 
@@ -21,6 +24,15 @@ pub struct Entry {
     /// The bits of the time.
     pub time: u64,
     pub ticket: Ticket,
+}
+
+impl Entry {
+    /// The earliest and the latest time.
+    pub fn span(entries: &[Entry]) -> (u64, u64) {
+        entries
+            .iter()
+            .fold((u64::MAX, 0), |(earliest, latest), entry| (entry.time.min(earliest), entry.time.max(latest)))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -41,17 +53,39 @@ impl Buckets {
         if time < self.base {
             let old = std::mem::take(self);
             self.admit(0);
-            old.lists.into_iter().flatten().for_each(|entry| self.add(entry));
+            old.lists.iter().for_each(|list| self.add(list));
+        }
+    }
+
+    pub fn add(&mut self, entries: &[Entry]) {
+        for chunk in entries.chunks(CHUNK) {
+            if chunk.iter().all(|entry| entry.time == chunk[0].time) {
+                self.list(self.index(chunk[0].time)).extend_from_slice(chunk);
+                continue;
+            }
+            // Finding several buckets before writing to any lets the processor overlap the work.
+            let mut indices = [0u16; CHUNK];
+            for (index, entry) in indices.iter_mut().zip(chunk) {
+                *index = self.index(entry.time) as u16;
+            }
+            for (&index, &entry) in indices.iter().zip(chunk) {
+                self.list(index.into()).push(entry);
+            }
         }
     }
 
     #[inline]
-    pub fn add(&mut self, entry: Entry) {
-        let level = ((entry.time ^ self.base) | 1).ilog2() / DIGIT_BITS;
-        let digit = (entry.time >> (level * DIGIT_BITS)) as usize % DIGITS;
-        self.used[level as usize] |= 1 << digit;
-        self.used_levels |= 1 << level;
-        self.lists[level as usize * DIGITS + digit].push(entry);
+    fn index(&self, time: u64) -> usize {
+        let level = ((time ^ self.base) | 1).ilog2() / DIGIT_BITS;
+        level as usize * DIGITS + (time >> (level * DIGIT_BITS)) as usize % DIGITS
+    }
+
+    /// A list that is about to be added to.
+    #[inline]
+    fn list(&mut self, index: usize) -> &mut Vec<Entry> {
+        self.used[index / DIGITS] |= 1 << (index % DIGITS);
+        self.used_levels |= 1 << (index / DIGITS);
+        &mut self.lists[index]
     }
 
     #[inline]
@@ -90,9 +124,7 @@ impl Buckets {
         let Some(index) = self.first_index() else { return };
         let list = std::mem::take(&mut self.lists[index]);
         self.base = base;
-        for &entry in &list {
-            self.add(entry);
-        }
+        self.add(&list);
         self.lists[index] = list;
         self.clear(index);
     }

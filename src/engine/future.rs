@@ -3,13 +3,14 @@
 //! The next few are kept sorted, and the rest wait in [`Buckets`]. A cancelled booking stays where
 //! it is until it comes up, or until cancelled ones far outnumber the rest and are swept out.
 
-use super::buckets::{Buckets, Entry, KEPT_CAPACITY};
+use super::buckets::{Buckets, CHUNK, Entry, KEPT_CAPACITY};
 use super::records::{Records, Ticket};
+use super::sort::{MOST_SORTED, sort_latest_first};
 
-/// The most entries that are sorted at once. A larger bucket is split first.
-const MOST_SORTED: usize = 32;
+/// How many firings ahead a record is fetched.
+const PREFETCH_DISTANCE: usize = 8;
 /// The length at which inserting into `near` costs more than using the buckets.
-const MOST_NEAR: usize = 48;
+const MOST_NEAR: usize = MOST_SORTED + 24;
 /// A sweep is not worth starting for fewer cancelled entries than this.
 const LEAST_SWEPT: usize = 64;
 
@@ -19,19 +20,35 @@ pub struct Future {
     near: Vec<Entry>,
     far: Buckets,
     far_start: u64,
+    /// Entries on their way into `far`, or briefly on their way out.
+    unfiled: Vec<Entry>,
     cancelled: usize,
 }
 
 impl Future {
     pub fn new() -> Future {
-        Future { near: Vec::new(), far: Buckets::default(), far_start: u64::MAX, cancelled: 0 }
+        Future { near: Vec::new(), far: Buckets::default(), far_start: u64::MAX, unfiled: Vec::new(), cancelled: 0 }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, entry: Entry) {
+        if entry.time < self.far_start {
+            return self.add_near(entry);
+        }
+        self.unfiled.push(entry);
+        if self.unfiled.len() == CHUNK {
+            self.file();
+        }
+    }
+
+    #[inline(never)]
+    fn file(&mut self) {
+        self.far.add(&self.unfiled);
+        self.unfiled.clear();
     }
 
     #[inline]
-    pub fn add(&mut self, entry: Entry) {
-        if entry.time >= self.far_start {
-            return self.far.add(entry);
-        }
+    fn add_near(&mut self, entry: Entry) {
         let mut place = self.near.len();
         self.near.push(entry);
         let near = self.near.as_mut_slice();
@@ -48,7 +65,9 @@ impl Future {
     #[cold]
     fn spill(&mut self) {
         self.far.admit(self.near[self.near.len() - 1].time);
-        self.near.drain(..).rev().for_each(|entry| self.far.add(entry));
+        self.near.reverse();
+        self.far.add(&self.near);
+        self.near.clear();
         self.far_start = self.far.start();
     }
 
@@ -63,6 +82,7 @@ impl Future {
 
     #[cold]
     pub fn sweep<A>(&mut self, records: &Records<A>) {
+        self.file();
         self.near.retain(|entry| records.is_valid(entry.ticket));
         self.far.retain(|entry| records.is_valid(entry.ticket));
         self.far_start = self.far.start();
@@ -89,7 +109,10 @@ impl Future {
 
     /// Takes the entry that `first_time` found, unless another has the same time.
     #[inline]
-    pub fn take_alone(&mut self) -> Option<Ticket> {
+    pub fn take_alone<A>(&mut self, records: &Records<A>) -> Option<Ticket> {
+        if let Some(ticket) = self.ahead(PREFETCH_DISTANCE) {
+            records.prefetch(ticket);
+        }
         match self.near[..] {
             [.., second, first] if second.time == first.time => None,
             _ => self.near.pop().map(|entry| entry.ticket),
@@ -119,25 +142,26 @@ impl Future {
     /// Fills the empty `near` from the earliest buckets, or else splits the first of them.
     #[inline(never)]
     fn refill<A>(&mut self, limit: u64, records: &Records<A>) {
-        let near = &mut self.near;
-        while self.far.first().is_some_and(|list| near.len() + list.len() <= MOST_SORTED) {
-            self.far.take_first(|list| near.extend_from_slice(list));
+        self.file();
+        let taken = &mut self.unfiled;
+        while self.far.first().is_some_and(|list| taken.len() + list.len() <= MOST_SORTED) {
+            self.far.take_first(|list| taken.extend_from_slice(list));
         }
-        if near.is_empty() {
+        if taken.is_empty() {
             self.open_large_bucket(limit);
         } else {
-            if records.outgrow_cache() {
-                near.iter().for_each(|entry| records.prefetch(entry.ticket));
+            if self.cancelled > 0 {
+                self.cancelled -= drop_cancelled(taken, records);
             }
-            near.sort_by_key(|entry| entry.time);
-            near.reverse();
+            sort_latest_first(taken, &mut self.near);
+            taken.clear();
+            self.near.iter().rev().take(PREFETCH_DISTANCE).for_each(|entry| records.prefetch(entry.ticket));
         }
         self.far_start = self.far.start();
     }
 
     fn open_large_bucket(&mut self, limit: u64) {
-        let times = self.far.first().into_iter().flatten().map(|entry| entry.time);
-        let (earliest, latest) = times.fold((u64::MAX, 0), |(low, high), time| (time.min(low), time.max(high)));
+        let (earliest, latest) = Entry::span(self.far.first().unwrap_or_default());
         if earliest == latest && earliest <= limit {
             self.far.take_first(|list| std::mem::swap(list, &mut self.near));
             self.near.reverse();
@@ -145,4 +169,18 @@ impl Future {
             self.far.split_first(earliest.min(limit));
         }
     }
+}
+
+/// Keeps the valid ones of at most 64 entries, and counts the rest.
+fn drop_cancelled<A>(entries: &mut Vec<Entry>, records: &Records<A>) -> usize {
+    const { assert!(MOST_SORTED <= u64::BITS as usize) };
+    // With no branch on each answer, the waits for the records overlap.
+    let valid = entries.iter().rev().fold(0u64, |bits, entry| bits << 1 | u64::from(records.is_valid(entry.ticket)));
+    let (count, mut kept) = (entries.len(), 0);
+    for index in 0..count {
+        entries[kept] = entries[index];
+        kept += (valid >> index) as usize & 1;
+    }
+    entries.truncate(kept);
+    count - kept
 }

@@ -16,6 +16,7 @@ mod present;
 mod queue;
 mod records;
 mod repeat;
+mod sort;
 #[cfg(test)]
 mod tests;
 mod tie;
@@ -70,7 +71,7 @@ pub struct Engine<A> {
     ledger: Rc<Ledger>,
     booked: usize,
     booked_passive: usize,
-    places_given: u64,
+    ties: Ties,
     /// Agents made together usually repeat together, and so can share this.
     latest_repeat: Option<Rc<Repeat>>,
 }
@@ -83,7 +84,7 @@ impl<A: Default> Engine<A> {
             ledger: Rc::default(),
             booked: 0,
             booked_passive: 0,
-            places_given: 0,
+            ties,
             latest_repeat: None,
         }
     }
@@ -193,7 +194,7 @@ impl<A: Default> Engine<A> {
             repeat.time_after(0, origin)?;
         }
         let time = self.set_repeat(id, repeat);
-        self.place(id, time);
+        self.issue_ticket(id, time);
         Ok(())
     }
 
@@ -211,7 +212,7 @@ impl<A: Default> Engine<A> {
     ///
     /// With a finite `limit`, that is any event due by then. With none, passive events that are
     /// not due now do not keep the run going.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, limit: f64) -> Next {
         let ticket = self.reach(limit).and_then(|limit| self.queue.take(limit, &self.records));
         let Some(ticket) = ticket else {
@@ -239,7 +240,8 @@ impl<A: Default> Engine<A> {
 
     /// The event that [`Self::next`] would give. Looking changes nothing that follows.
     ///
-    /// It costs about as much as that call to `next` would.
+    /// It costs about as much as that call to `next` would. Booking many events for before the
+    /// one found, without firing it, can cost one pass over the queue.
     pub fn peek(&mut self, limit: f64) -> Option<EventId> {
         Some(self.queue.peek(self.reach(limit)?, &self.records)?.id)
     }
@@ -263,6 +265,9 @@ impl<A: Default> Engine<A> {
             && unseen > 0
             && let Some(ticket) = queue.take(f64::INFINITY, &self.records)
         {
+            if let Some(soon) = queue.soon() {
+                prefetch(&times_fired[soon.id.index()]);
+            }
             let fired = &mut times_fired[ticket.id.index()];
             *fired += 1;
             if *fired > 1 {
@@ -341,7 +346,7 @@ impl<A: Default> Engine<A> {
         if time < self.now() { Err(ScheduleError::Past { time }) } else { Ok(time) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn book(&mut self, id: EventId, origin: f64, delay: f64) {
         let time = match self.repetition(id) {
             None => origin + delay,
@@ -350,7 +355,7 @@ impl<A: Default> Engine<A> {
                 self.set_repeat(id, repeat)
             }
         };
-        self.place(id, time);
+        self.issue_ticket(id, time);
     }
 
     #[inline(never)]
@@ -368,20 +373,23 @@ impl<A: Default> Engine<A> {
     }
 
     /// Gives the event a new ticket for `time`, or none for infinity.
-    #[inline]
-    fn place(&mut self, id: EventId, time: f64) {
+    #[inline(always)]
+    fn issue_ticket(&mut self, id: EventId, time: f64) {
         self.unbook(id);
         if time < f64::INFINITY {
             let record = &mut self.records[id];
             record.time = time;
-            record.place = self.places_given;
-            self.places_given += 1;
             self.booked += 1;
             self.booked_passive += usize::from(record.passive);
-            self.queue.add(time, Ticket { id, stamp: record.stamp }, &self.records);
+            let stamp = record.stamp;
+            if self.ties.at(stamp.rank()) == Ties::InOrder {
+                self.records.give_last_place(id);
+            }
+            self.queue.add(time, Ticket { id, stamp }, &self.records);
         }
     }
 
+    #[inline(never)]
     fn cancel_ticket(&mut self, id: EventId) {
         let record = &mut self.records[id];
         let time = std::mem::replace(&mut record.time, f64::INFINITY);

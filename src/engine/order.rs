@@ -61,6 +61,7 @@ pub enum Ties {
 
 impl Ties {
     /// The rule that holds at `rank`: the ranks after the numbers are always in order.
+    #[inline]
     pub(super) fn at(self, rank: Rank) -> Ties {
         if rank >= Rank::GIVE_UP { Ties::InOrder } else { self }
     }

@@ -92,7 +92,7 @@ impl Present {
         self.ties.iter_mut().for_each(|tie| tie.void_cancelled(records));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take<A>(&mut self, records: &Records<A>) -> Option<Ticket> {
         let Some(tie) = self.ties.last_mut() else {
             return self.alone.take();

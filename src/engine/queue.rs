@@ -8,7 +8,7 @@ use super::records::{Records, Ticket};
 
 /// How far ahead to guess in a tie, whose firings are quick, and among distinct times.
 const TIE_LOOK_AHEAD: usize = 6;
-const TIME_LOOK_AHEAD: usize = 1;
+const TIME_LOOK_AHEAD: usize = 3;
 
 /// Times given to it are never before now, NaN or -0.0.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ impl Queue {
         f64::from_bits(self.present.time())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add<A>(&mut self, time: f64, ticket: Ticket, records: &Records<A>) {
         let time = time.to_bits();
         if time == self.present.time() {
@@ -54,12 +54,12 @@ impl Queue {
     }
 
     /// Takes the first booking, if it is due by `limit`, and moves the clock to it.
-    #[inline]
+    #[inline(always)]
     pub fn take<A>(&mut self, limit: f64, records: &Records<A>) -> Option<Ticket> {
         if self.present.is_empty() {
             let time = self.future.first_time(limit.to_bits(), records)?;
             self.present.move_to(time);
-            if let Some(ticket) = self.future.take_alone() {
+            if let Some(ticket) = self.future.take_alone(records) {
                 return Some(ticket);
             }
             self.gather(records);

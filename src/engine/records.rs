@@ -81,8 +81,6 @@ pub(super) struct Record<A> {
     pub action: A,
     /// Infinity when not booked.
     pub time: f64,
-    /// The number of the call that booked it, for ties in order.
-    pub place: u64,
     pub repeat: Option<Rc<Repeat>>,
     /// Which firing of `repeat` is booked, from 0.
     pub firing: u64,
@@ -102,11 +100,14 @@ impl<A> Record<A> {
 pub(super) struct Records<A> {
     slots: Vec<Record<A>>,
     vacant: Vec<EventId>,
+    /// Each event's place among ties in order. Kept apart, since most runs never need it.
+    places: Vec<u64>,
+    places_given: u64,
 }
 
 impl<A> Records<A> {
     pub fn new() -> Self {
-        Records { slots: Vec::new(), vacant: Vec::new() }
+        Records { slots: Vec::new(), vacant: Vec::new(), places: Vec::new(), places_given: 0 }
     }
 
     #[inline]
@@ -122,7 +123,6 @@ impl<A> Records<A> {
         self.slots.push(Record {
             action,
             time: f64::INFINITY,
-            place: 0,
             repeat: None,
             firing: 0,
             stamp: Stamp::first(rank),
@@ -151,6 +151,20 @@ impl<A> Records<A> {
     pub fn ids(&self) -> impl Iterator<Item = EventId> {
         let slots = self.slots.iter().enumerate();
         slots.filter(|(_, record)| record.in_use).map(|(index, _)| EventId::at(index))
+    }
+
+    /// Puts the event after every other among ties in order.
+    pub fn give_last_place(&mut self, id: EventId) {
+        if self.places.len() <= id.index() {
+            self.places.resize(id.index() + 1, 0);
+        }
+        self.places[id.index()] = self.places_given;
+        self.places_given += 1;
+    }
+
+    #[inline]
+    pub fn place(&self, id: EventId) -> u64 {
+        self.places[id.index()]
     }
 
     pub fn slot_count(&self) -> usize {

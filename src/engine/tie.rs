@@ -66,7 +66,7 @@ impl Tie {
         self.tickets.len() == self.cancelled
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add<A>(&mut self, ticket: Ticket, records: &Records<A>) {
         self.tickets.push_back(ticket);
         if let (true, Ties::Random, Some(draws)) = (self.arranged, self.rule, &mut self.draws) {
@@ -100,7 +100,7 @@ impl Tie {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take<A>(&mut self, stream: impl FnOnce() -> Draws, records: &Records<A>) -> Option<Ticket> {
         if !self.arranged {
             self.arrange(stream, records);
@@ -139,7 +139,7 @@ impl Tie {
                 }
             }
             // Only a repeat can be out of place, since it was booked again when it last fired.
-            Ties::InOrder => tickets.sort_by_key(|ticket| records[ticket.id].place),
+            Ties::InOrder => tickets.sort_by_key(|ticket| records.place(ticket.id)),
         }
     }
 

@@ -239,7 +239,7 @@ fn a_cancelled_booking_stays_cancelled_when_its_stamp_comes_round_again() {
         schedule(&mut engine, label, 0.0, Rank::DEFAULT);
     }
     let moved = schedule(&mut engine, 4, 0.0, Rank::DEFAULT);
-    schedule(&mut engine, 3, 1.0, Rank::DEFAULT);
+    schedule(&mut engine, 3, 0.0, Rank::DEFAULT);
     for _ in 0..1u32 << (u32::BITS - Rank::BITS) {
         engine.book_at(moved, 2.0).unwrap();
     }
