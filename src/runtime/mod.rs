@@ -1,1 +1,48 @@
-//! runtime
+//! A compiled [`Program`], and one [`Run`] of it: values, agents, events and processes, and the loop that fires them.
+
+mod agents;
+mod background;
+mod calls;
+mod code;
+mod collection;
+mod conditions;
+mod fault;
+mod firing;
+mod grid;
+mod group;
+mod host;
+mod inspect;
+mod line;
+mod measured;
+mod memory;
+mod preemption;
+mod process;
+mod program;
+mod resource;
+mod results;
+mod run;
+mod schedule;
+mod store;
+mod tank;
+mod text;
+mod value;
+
+pub use agents::{Agent, FIRST_FIELD};
+pub use code::{Code, Lambda, ValueFn, Variable, Word, WordFn, flow};
+pub use collection::Collection;
+pub use fault::{Cause, Fault, Outcome, check_length, check_size};
+pub use firing::Halt;
+pub use grid::Grid;
+pub use group::Group;
+pub use host::{Datum, Host, Observer, Occurrence, Sealed};
+pub use inspect::{EventView, Failure};
+pub use measured::Measured;
+pub use memory::{Base, Size, Slot};
+pub use program::{Body, BodyKind, Field, Global, Heading, Kind, Outline, Parameter, Program, Routine, Step};
+pub use resource::{Request, Resource, Units};
+pub use run::{Run, Settings};
+pub use schedule::{Arguments, Task, Timing};
+pub use store::{Stock, Store, Want};
+pub use tank::{Contents, Tank};
+pub use text::{excerpt, float_text, to_text, write_text};
+pub use value::{Display, Entries, Fields, List, Map, Payload, Repr, Value};

@@ -1,0 +1,205 @@
+//! One use of a built-in, and the means to turn a plain Rust closure into its code.
+
+use std::rc::Rc;
+
+use crate::diagnostic::Span;
+use crate::engine::Handle;
+use crate::runtime::{Code, Lambda, Outcome, Payload, Repr, Run, Value, Word};
+use crate::spatial::Cell;
+use crate::types::Type;
+
+pub enum Argument {
+    Code(Code),
+    Lambda(Lambda),
+    /// For a `Type<S>`: each field's default.
+    Defaults(Vec<Option<Code>>),
+}
+
+pub struct Call {
+    /// The receiver, if any, then the parameters. Evaluating them in this order is always right.
+    pub arguments: std::vec::IntoIter<Argument>,
+    /// The arguments' types; a lambda's is that of its body.
+    pub types: Vec<Type>,
+    pub result: Type,
+    pub span: Span,
+}
+
+/// A Rust type in which a built-in can take an argument.
+pub trait Input: Sized {
+    type Source: Send + Sync + 'static;
+    fn source(code: Code) -> Self::Source;
+    fn get(source: &Self::Source, run: &mut Run) -> Outcome<Self>;
+}
+
+/// A Rust type in which a built-in can give its result.
+pub trait Output: Sized {
+    fn into_value(self) -> Value;
+
+    #[inline(always)]
+    fn into_word(self) -> u64 {
+        self.into_value().into_word()
+    }
+}
+
+macro_rules! words {
+    ($($rust:ty: $from:expr, $to:expr;)*) => {$(
+        impl Input for $rust {
+            type Source = Word;
+
+            fn source(code: Code) -> Word {
+                code.into_word()
+            }
+
+            #[inline(always)]
+            fn get(source: &Word, run: &mut Run) -> Outcome<Self> {
+                source.get(run).map($from)
+            }
+        }
+
+        impl Output for $rust {
+            #[inline(always)]
+            fn into_value(self) -> Value {
+                $to(self)
+            }
+        }
+    )*};
+}
+
+words! {
+    u64: |word| word, Value::Word;
+    i64: |word| word as i64, |int| Value::Word(int as u64);
+    f64: f64::from_bits, Value::Float;
+    bool: |word| word != 0, |truth| Value::Word(u64::from(truth));
+    Cell: Cell::from_bits, |cell: Cell| Value::Word(cell.to_bits());
+}
+
+impl Input for Value {
+    type Source = Code;
+
+    fn source(code: Code) -> Code {
+        code
+    }
+
+    #[inline(always)]
+    fn get(source: &Code, run: &mut Run) -> Outcome<Value> {
+        source.value(run)
+    }
+}
+
+impl<T> Input for Rc<T>
+where
+    Rc<T>: Payload,
+{
+    type Source = Code;
+
+    fn source(code: Code) -> Code {
+        code
+    }
+
+    #[inline(always)]
+    fn get(source: &Code, run: &mut Run) -> Outcome<Self> {
+        source.payload(run)
+    }
+}
+
+impl Input for Handle {
+    type Source = Code;
+
+    fn source(code: Code) -> Code {
+        code
+    }
+
+    #[inline(always)]
+    fn get(source: &Code, run: &mut Run) -> Outcome<Self> {
+        source.payload(run)
+    }
+}
+
+impl Output for Value {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        self
+    }
+}
+
+impl Output for () {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        Value::None
+    }
+}
+
+impl Output for usize {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        Value::Word(self as u64)
+    }
+}
+
+impl<T> Output for Rc<T>
+where
+    Rc<T>: Payload,
+{
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        self.wrap()
+    }
+}
+
+impl<T: Output> Output for Option<T> {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        self.map_or(Value::None, T::into_value)
+    }
+}
+
+macro_rules! with {
+    ($($method:ident($($argument:ident: $input:ident),*);)*) => {$(
+        /// Evaluates the remaining arguments, then `body`. An error of `body`'s is placed at the call.
+        pub fn $method<$($input: Input,)* R: Output>(
+            mut self,
+            body: impl Fn(&mut Run, $($input),*) -> Outcome<R> + Send + Sync + 'static,
+        ) -> Code {
+            $(let $argument = $input::source(self.code());)*
+            self.finish(move |run| {
+                $(let $argument = $input::get(&$argument, run)?;)*
+                body(run, $($argument),*)
+            })
+        }
+    )*};
+}
+
+impl Call {
+    /// Takes the next argument.
+    pub fn code(&mut self) -> Code {
+        match self.arguments.next() {
+            Some(Argument::Code(code)) => code,
+            _ => unreachable!("a builder takes the arguments of its signature"),
+        }
+    }
+
+    /// Takes the last argument, which is a lambda.
+    pub fn lambda(&mut self) -> Lambda {
+        match self.arguments.next_back() {
+            Some(Argument::Lambda(lambda)) => lambda,
+            _ => unreachable!("a builder takes the arguments of its signature"),
+        }
+    }
+
+    /// Makes `body`, which evaluates any arguments itself, the code of the call.
+    pub fn finish<R: Output>(self, body: impl Fn(&mut Run) -> Outcome<R> + Send + Sync + 'static) -> Code {
+        let span = self.span;
+        match Repr::of(&self.result) {
+            Repr::Value => Code::Closure(Box::new(move |run| body(run).map(R::into_value).map_err(|f| f.at(span)))),
+            repr => Code::word(repr, move |run| body(run).map(R::into_word).map_err(|fault| fault.at(span))),
+        }
+    }
+
+    with! {
+        with1(a: A);
+        with2(a: A, b: B);
+        with3(a: A, b: B, c: C);
+        with4(a: A, b: B, c: C, d: D);
+        with5(a: A, b: B, c: C, d: D, e: E);
+    }
+}

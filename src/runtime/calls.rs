@@ -1,0 +1,97 @@
+//! Entering and leaving bodies.
+
+use std::rc::Rc;
+
+use super::{Agent, Body, Fault, Outcome, Repr, Run, Size, Value};
+use crate::diagnostic::Span;
+use crate::limits;
+
+#[inline(always)]
+pub(super) fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(&marker).addr()
+}
+
+impl Run {
+    /// Calls a body whose arguments are in the slots from `top` on.
+    #[inline(always)]
+    pub fn call(&mut self, body: usize, top: Size, place: Span) -> Outcome<u64> {
+        self.descend().map_err(|fault| fault.at(place))?;
+        let program = Rc::clone(&self.program);
+        let callee = &program.bodies[body];
+        self.words.enter(top.words, callee.frame.words);
+        self.values.enter(top.values, callee.frame.values);
+        let outcome = self.run_in_frame(callee);
+        self.words.leave(top.words);
+        self.values.leave(top.values);
+        self.depth -= 1;
+        outcome.map_err(|fault| fault.called_from(body, place))
+    }
+
+    /// As `call`, with `agent` as `self`.
+    #[inline(always)]
+    pub fn call_on(&mut self, agent: Agent, body: usize, top: Size, place: Span) -> Outcome<u64> {
+        let caller = self.this;
+        self.set_this(agent);
+        let outcome = self.call(body, top, place);
+        self.set_this(caller);
+        outcome
+    }
+
+    #[inline(always)]
+    pub(super) fn run_in_frame(&mut self, body: &Body) -> Outcome<u64> {
+        let outcome = (body.code)(self);
+        self.clear_frame(body.frame);
+        outcome
+    }
+
+    /// Drops what the frame refers to, so that nothing outlives its last variable.
+    #[inline(always)]
+    pub(super) fn clear_frame(&mut self, frame: Size) {
+        if frame.values > 0 {
+            self.values.frame(frame.values as usize).iter_mut().for_each(|slot| slot.set(Value::None));
+        }
+    }
+
+    /// Counts one more call under way; the caller takes it off `depth` again.
+    #[inline(always)]
+    pub(super) fn descend(&mut self) -> Outcome<()> {
+        self.poll()?;
+        if self.depth >= limits::CALL_DEPTH || stack_position() < self.stack_floor {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Does `work` in a fresh frame, above whichever one is in use.
+    pub(super) fn detached<R>(&mut self, work: impl FnOnce(&mut Run) -> Outcome<R>) -> Outcome<R> {
+        self.descend()?;
+        let (frame, this) = (self.program.largest_frame, self.this);
+        self.words.enter(frame.words, frame.words);
+        self.values.enter(frame.values, frame.values);
+        let outcome = work(self);
+        self.words.leave(frame.words);
+        self.values.leave(frame.values);
+        self.set_this(this);
+        self.depth -= 1;
+        outcome
+    }
+
+    /// The result of a body without parameters.
+    pub fn evaluate(&mut self, body: usize) -> Outcome<Value> {
+        let body = &Rc::clone(&self.program).bodies[body];
+        let word = self.detached(|run| run.run_in_frame(body)).map_err(|fault| fault.at(body.heading.span))?;
+        Ok(self.take_result(word, Repr::of(&body.heading.result)))
+    }
+
+    pub(super) fn take_result(&mut self, word: u64, repr: Repr) -> Value {
+        if repr == Repr::Value { std::mem::take(&mut self.returned) } else { repr.boxed(word) }
+    }
+}
+
+#[cold]
+pub(super) fn too_deep() -> Fault {
+    Fault::new(format!("calls are nested too deeply: the limit is {}", limits::CALL_DEPTH))
+        .help("a function or event that calls itself needs a case in which it does not; to repeat an event, `schedule` it")
+}

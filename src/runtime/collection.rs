@@ -1,0 +1,63 @@
+//! A shared, mutable collection that a loop sees as it was when the loop began.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+
+/// A loop copies nothing. Instead, the first change made during it sets the earlier contents aside.
+#[derive(Default)]
+pub struct Collection<T> {
+    contents: RefCell<T>,
+    /// Whether a loop is reading `contents` itself.
+    in_loop: Cell<bool>,
+    earlier: RefCell<Vec<T>>,
+}
+
+/// A loop's view of a collection. Views must be closed in the reverse order of their opening.
+#[derive(Clone, Copy)]
+pub struct View {
+    version: usize,
+    shared_with_outer_loop: bool,
+}
+
+impl<T: Clone> Collection<T> {
+    pub fn new(contents: T) -> Self {
+        Collection { contents: RefCell::new(contents), in_loop: Cell::new(false), earlier: RefCell::default() }
+    }
+
+    #[inline]
+    pub fn read(&self) -> Ref<'_, T> {
+        self.contents.borrow()
+    }
+
+    #[inline]
+    pub fn write(&self) -> RefMut<'_, T> {
+        if self.in_loop.get() {
+            self.set_aside();
+        }
+        self.contents.borrow_mut()
+    }
+
+    #[cold]
+    fn set_aside(&self) {
+        self.earlier.borrow_mut().push(self.read().clone());
+        self.in_loop.set(false);
+    }
+
+    #[inline]
+    pub fn open(&self) -> View {
+        View { version: self.earlier.borrow().len(), shared_with_outer_loop: self.in_loop.replace(true) }
+    }
+
+    #[inline]
+    pub fn look<R>(&self, view: View, look: impl FnOnce(&T) -> R) -> R {
+        let (earlier, contents) = (self.earlier.borrow(), self.contents.borrow());
+        look(earlier.get(view.version).unwrap_or(&contents))
+    }
+
+    #[inline]
+    pub fn close(&self, view: View) {
+        if !view.shared_with_outer_loop {
+            self.in_loop.set(false);
+            self.earlier.borrow_mut().truncate(view.version);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! A grid's cells.
+
+use std::cell::RefCell;
+
+use super::{Repr, Value};
+use crate::spatial::Shape;
+
+/// Holds its cells row by row, in `words` or in `values` as `repr` says.
+pub struct Grid {
+    pub shape: Shape,
+    pub repr: Repr,
+    pub words: RefCell<Vec<u64>>,
+    pub values: RefCell<Vec<Value>>,
+}
+
+impl Grid {
+    #[inline]
+    pub fn get(&self, index: usize) -> Value {
+        match self.repr {
+            Repr::Value => self.values.borrow()[index].clone(),
+            repr => repr.boxed(self.words.borrow()[index]),
+        }
+    }
+}

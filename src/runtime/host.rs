@@ -1,0 +1,102 @@
+//! All that a run asks of the world outside it.
+
+use std::any::Any;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::text::{float_text, to_text};
+use super::{Outcome, Run, Value};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::engine::EventId;
+use crate::spatial::Picture;
+use crate::types::Type;
+
+pub trait Host: Any {
+    fn print(&mut self, line: &str) -> Result<(), String>;
+    fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String>;
+    fn wants_rows(&self) -> bool;
+    fn record(&mut self, table: usize, time: f64, cells: &[Datum]) -> Result<(), String>;
+    fn wants_frames(&self) -> bool;
+    fn frame(&mut self, display: &str, picture: Picture) -> Result<(), String>;
+    fn warn(&mut self, warning: Diagnostic);
+}
+
+/// For code that the checker has shown to do no input or output: params' defaults and background jobs.
+pub struct Sealed;
+
+impl Host for Sealed {
+    fn print(&mut self, _: &str) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn read_file(&mut self, _: &Path) -> Result<Arc<[u8]>, String> {
+        Err("no file can be read here".into())
+    }
+
+    fn wants_rows(&self) -> bool {
+        false
+    }
+
+    fn record(&mut self, _: usize, _: f64, _: &[Datum]) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn wants_frames(&self) -> bool {
+        false
+    }
+
+    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn warn(&mut self, _: Diagnostic) {}
+}
+
+/// Sees what happens to the schedule, and cannot change it.
+pub trait Observer: Any {
+    fn see(&mut self, run: &Run, what: Occurrence, event: EventId, place: Option<Location<'_>>);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occurrence {
+    /// Seen just before the event runs, or the process goes on.
+    Fired,
+    Scheduled,
+    Rescheduled,
+    Cancelled,
+}
+
+/// A value as it leaves a run: a param, a report or a recorded cell.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    None,
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    Text(String),
+}
+
+impl Datum {
+    pub fn of(value: &Value, ty: &Type) -> Outcome<Datum> {
+        Ok(match (value, ty.required()) {
+            (Value::None, _) => Datum::None,
+            (Value::Float(number), _) => Datum::Float(*number),
+            (Value::Word(word), Type::Int) => Datum::Int(*word as i64),
+            (Value::Word(word), Type::Bool) => Datum::Bool(*word != 0),
+            _ => Datum::Text(to_text(value, ty)?),
+        })
+    }
+}
+
+impl fmt::Display for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Datum::None => f.write_str("none"),
+            Datum::Int(number) => number.fmt(f),
+            Datum::Float(number) => f.write_str(&float_text(*number)),
+            Datum::Bool(truth) => truth.fmt(f),
+            Datum::Text(text) => f.write_str(text),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Statistics that `reset_stats()` restarts, without the run having to know where they all are.
+
+use std::cell::{Cell, RefCell, RefMut};
+
+use crate::stats::{Level, Tally};
+
+/// The latest restart of the statistics.
+#[derive(Clone, Copy, Default)]
+pub struct Epoch {
+    pub number: u64,
+    pub began: f64,
+}
+
+pub trait Restart {
+    fn restart(&mut self, now: f64);
+}
+
+impl Restart for Tally {
+    fn restart(&mut self, _: f64) {
+        self.reset();
+    }
+}
+
+impl Restart for Level {
+    fn restart(&mut self, now: f64) {
+        self.reset(now);
+    }
+}
+
+/// Catches up with a restart when it is next used; it has not changed since, so nobody can tell.
+pub struct Measured<T> {
+    epoch: Cell<u64>,
+    inner: RefCell<T>,
+}
+
+impl<T: Restart> Measured<T> {
+    pub fn new(inner: T, epoch: Epoch) -> Self {
+        Measured { epoch: Cell::new(epoch.number), inner: RefCell::new(inner) }
+    }
+
+    #[inline]
+    pub fn get(&self, epoch: Epoch) -> RefMut<'_, T> {
+        let mut inner = self.inner.borrow_mut();
+        if self.epoch.get() != epoch.number {
+            self.epoch.set(epoch.number);
+            inner.restart(epoch.began);
+        }
+        inner
+    }
+}

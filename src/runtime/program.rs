@@ -1,0 +1,142 @@
+//! A compiled model. It never changes, so any number of runs on any threads can share it.
+
+use std::sync::Arc;
+
+use super::{Datum, Lambda, Outcome, Repr, Run, Size, Variable, WordFn};
+use crate::diagnostic::{Sources, Span};
+use crate::types::{Places, Type};
+
+#[derive(Clone, Default)]
+pub struct Program {
+    /// Calls go through this table, so that the REPL can replace a body.
+    pub bodies: Vec<Body>,
+    /// Only grows, so a process under way keeps the body that it began with.
+    pub routines: Vec<Arc<Routine>>,
+    pub kinds: Vec<Arc<Kind>>,
+    pub largest_frame: Size,
+    pub outline: Arc<Outline>,
+}
+
+/// What a run needs to know of its model outside the hot path.
+#[derive(Clone, Default)]
+pub struct Outline {
+    pub sources: Sources,
+    pub params: Vec<Datum>,
+    pub globals: Vec<Global>,
+    pub globals_size: Size,
+    /// How many string literals there are; a run makes each at most once.
+    pub literals: usize,
+    pub conditions: Vec<Places>,
+    pub reports: Vec<(String, usize)>,
+    pub top_level: usize,
+    pub horizon: Option<usize>,
+    pub warmup: Option<usize>,
+    pub ties_in_order: bool,
+}
+
+impl Program {
+    pub fn params(&self) -> &[Datum] {
+        &self.outline.params
+    }
+}
+
+pub type BodyFn = Arc<dyn Fn(&mut Run) -> Outcome<u64> + Send + Sync>;
+
+/// A function, event or block. Its parameters are the first slots of its frame.
+#[derive(Clone)]
+pub struct Body {
+    /// Gives a result that is a word, and leaves any other in `Run::returned`. Not used for a process.
+    pub code: BodyFn,
+    pub routine: Option<u32>,
+    pub frame: Size,
+    pub writes: Places,
+    pub heading: Arc<Heading>,
+}
+
+pub struct Heading {
+    pub name: String,
+    pub kind: BodyKind,
+    pub span: Span,
+    pub agent: Option<usize>,
+    pub parameters: Vec<Parameter>,
+    pub result: Type,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BodyKind {
+    Named,
+    Block,
+    Spawn,
+    TopLevel,
+}
+
+pub struct Parameter {
+    pub ty: Type,
+    pub variable: Variable,
+}
+
+/// The body of a process, cut into steps so that it can stop between any two.
+pub struct Routine {
+    pub body: usize,
+    pub frame: Size,
+    pub steps: Vec<Step>,
+}
+
+pub struct Step {
+    /// Gives a `flow`; a test gives 0 or 1.
+    pub code: WordFn,
+    /// The next step for each of the first four flows. A step that has waited goes on at the first.
+    pub exits: [u32; 4],
+    /// Whether it is a waiting statement.
+    pub waits: bool,
+    /// The slots that must outlast a wait here.
+    pub live: Size,
+    /// The condition of a `wait until`, or the filter of a `take`.
+    pub test: Option<Arc<Lambda>>,
+    pub span: Span,
+}
+
+impl Step {
+    /// The exit that leaves the routine.
+    pub const END: u32 = u32::MAX;
+}
+
+#[derive(Clone)]
+pub struct Global {
+    pub name: String,
+    pub ty: Type,
+    pub variable: Variable,
+    pub read_in_background: bool,
+}
+
+pub struct Kind {
+    pub name: String,
+    pub fields: Vec<Field>,
+    pub size: Size,
+    pub set_fields: usize,
+    pub start: Option<usize>,
+}
+
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub variable: Variable,
+}
+
+impl Field {
+    /// A handle in a field is kept as a counted word, which spares a busy agent a second cache line.
+    pub fn repr(ty: &Type) -> Repr {
+        if Field::is_handle(ty) { Repr::Word } else { Repr::of(ty) }
+    }
+
+    pub fn is_handle(ty: &Type) -> bool {
+        *ty.required() == Type::Event
+    }
+}
+
+impl Heading {
+    /// How many of its parameters are in the arena of values.
+    pub fn value_parameters(&self) -> usize {
+        self.parameters.iter().filter(|parameter| parameter.variable.repr == Repr::Value).count()
+    }
+}

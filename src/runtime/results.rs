@@ -1,0 +1,90 @@
+//! What a run has to show at its end.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::{Cause, Datum, Failure, Map, Outcome, Run, Value, float_text, to_text};
+use crate::diagnostic::Diagnostic;
+use crate::stats::Distribution;
+use crate::types::Type;
+
+/// How many processes a warning names for each place, and how many places.
+const MOST_NAMED: usize = 3;
+const MOST_PLACES: usize = 5;
+
+impl Run {
+    /// Evaluates the reports as things stand.
+    pub fn reports(&mut self) -> Result<Vec<(String, Datum)>, Failure> {
+        let program = Rc::clone(&self.program);
+        self.guarded(|run| {
+            let mut results = Vec::new();
+            for (name, body) in &program.outline.reports {
+                let ty = program.bodies[*body].heading.result.required();
+                let value = match run.evaluate(*body) {
+                    Err(fault) if fault.cause() == Cause::NoneAsNumber => Value::None,
+                    other => other?,
+                };
+                add_report(&mut results, name, &value, ty)?;
+            }
+            Ok(results)
+        })
+    }
+
+    /// The global tallies that hold anything.
+    pub fn tallies(&self) -> Vec<(String, Distribution)> {
+        let globals = self.program.outline.globals.iter();
+        let tallies = globals.filter_map(|global| match global.variable.get(self) {
+            Value::Tally(tally) => Some((global.name.clone(), tally.get(self.epoch).distribution()?)),
+            _ => None,
+        });
+        tallies.collect()
+    }
+
+    pub(super) fn warn_of_loose_ends(&mut self) {
+        if let Some(warmup) = self.settings.warmup.filter(|warmup| *warmup > self.now()) {
+            let (now, warmup) = (float_text(self.now()), float_text(warmup));
+            let warning = Diagnostic::warning(format!("the run ended at time {now}, before its warm-up of {warmup} was over"));
+            self.host.warn(warning.note("so the statistics were never restarted, and cover the whole run"));
+        }
+        if !self.stopped && self.known_horizon() == f64::INFINITY {
+            self.warn_of_stuck_processes();
+        }
+    }
+
+    fn warn_of_stuck_processes(&mut self) {
+        let mut by_place = BTreeMap::<_, (usize, Vec<String>)>::new();
+        for process in self.processes.waiting().filter(|process| !self.engine.is_passive(process.event)) {
+            let (count, names) = by_place.entry(process.place.step(&self.program).span).or_default();
+            *count += 1;
+            if names.len() < MOST_NAMED {
+                names.push(self.describe(process.event).action);
+            }
+        }
+        let total: usize = by_place.values().map(|(count, _)| count).sum();
+        let mut places = by_place.into_iter().take(MOST_PLACES).map(|(span, (count, names))| {
+            let rest = if count > names.len() { format!(" and {} more", count - names.len()) } else { String::new() };
+            (span, format!("{}{rest} {} here", names.join(", "), if count == 1 { "waits" } else { "wait" }))
+        });
+        let Some((span, label)) = places.next() else { return };
+        let who = if total == 1 { "1 process".into() } else { format!("{total} processes") };
+        let message = format!("the run ended at time {} with {who} still waiting", float_text(self.now()));
+        let mut warning = Diagnostic { related: places.collect(), ..Diagnostic::warning(message).at(span).label(label) }
+            .help("if that is meant, end the run with `run until` or `stop()`, or schedule the process `passive`");
+        if self.engine.ids().any(|event| self.engine.is_booked(event) && self.engine.rank(event) != crate::engine::Rank::WARM_UP) {
+            warning = warning.note("passive events were left, but they do not keep a run going");
+        }
+        self.host.warn(warning);
+    }
+}
+
+fn add_report(results: &mut Vec<(String, Datum)>, name: &str, value: &Value, ty: &Type) -> Outcome<()> {
+    match ty {
+        Type::Map(key_type, value_type) if !value.is_none() => {
+            for (key, value) in value.get::<Rc<Map>>().read().iter() {
+                results.push((format!("{name}[{}]", to_text(key, key_type)?), Datum::of(value, value_type)?));
+            }
+        }
+        _ => results.push((name.into(), Datum::of(value, ty)?)),
+    }
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! Stores: queues of items that processes put and take.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::line::{Line, Ticket};
+use super::measured::Restart;
+use super::process::{Delivery, ProcessId, Wait};
+use super::{Fault, Lambda, List, Measured, Outcome, Request, Run, Value, check_size};
+use crate::stats::Level;
+
+pub type Store = Measured<Stock>;
+
+pub struct Stock {
+    pub items: VecDeque<Value>,
+    pub capacity: usize,
+    pub length: Level,
+    pub(super) putters: Line<(ProcessId, Value)>,
+    pub(super) takers: Line<(ProcessId, Want)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Want {
+    First,
+    /// The first item that passes the taker's filter.
+    Fitting,
+    Many(usize),
+}
+
+impl Restart for Stock {
+    fn restart(&mut self, now: f64) {
+        self.length.reset(now);
+    }
+}
+
+impl Stock {
+    pub fn new(capacity: usize, now: f64) -> Stock {
+        Stock { items: VecDeque::new(), capacity, length: Level::new(0.0, now), putters: Line::default(), takers: Line::default() }
+    }
+
+    pub fn queued(&self) -> usize {
+        self.takers.len()
+    }
+
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.items.len() < self.capacity
+    }
+
+    #[inline]
+    fn measure(&mut self, now: f64) {
+        self.length.set(self.items.len() as f64, now);
+    }
+
+    #[inline]
+    fn add(&mut self, item: Value, now: f64) -> Outcome<()> {
+        check_size(self.items.len() + 1)?;
+        self.items.try_reserve(1)?;
+        self.items.push_back(item);
+        self.measure(now);
+        Ok(())
+    }
+}
+
+impl Run {
+    pub fn try_put(&mut self, store: &Rc<Store>, item: Value) -> Outcome<bool> {
+        let mut stock = store.get(self.epoch);
+        if !stock.has_room() {
+            return Ok(false);
+        }
+        stock.add(item, self.now())?;
+        drop(stock);
+        self.serve_store(store).map(|()| true)
+    }
+
+    pub fn try_take(&mut self, store: &Rc<Store>) -> Outcome<Value> {
+        let Some(item) = self.extract(store, Want::First, |_, _| Ok(true))? else { return Ok(Value::None) };
+        self.serve_store(store).map(|()| item)
+    }
+
+    pub fn put(&mut self, store: Rc<Store>, item: Value, request: Request) -> Outcome<u64> {
+        if store.get(self.epoch).has_room() {
+            self.try_put(&store, item)?;
+            return self.succeed();
+        }
+        store.get(self.epoch).putters.join(request.ticket, (self.running(), item));
+        self.block(Wait::Room(store, request.ticket), request.within, request.place)
+    }
+
+    pub fn take(&mut self, store: Rc<Store>, want: Want, filter: Option<&Lambda>, request: Request) -> Outcome<u64> {
+        let capacity = store.get(self.epoch).capacity;
+        if let Want::Many(count) = want
+            && count > capacity
+        {
+            return Err(Fault::new(format!("cannot take {count} items at once from a store that holds at most {capacity}")));
+        }
+        let fits = |run: &mut Run, item: &Value| filter.map_or(Ok(true), |filter| Ok(filter.call(run, item)?.word() != 0));
+        if let Some(taken) = self.extract(&store, want, fits)? {
+            self.serve_store(&store)?;
+            self.returned.set(taken);
+            return self.succeed();
+        }
+        store.get(self.epoch).takers.join(request.ticket, (self.running(), want));
+        self.block(Wait::Item(store, request.ticket), request.within, request.place)
+    }
+
+    /// Takes out what is wanted, if it is there.
+    #[inline]
+    fn extract(&mut self, store: &Store, want: Want, fits: impl Fn(&mut Run, &Value) -> Outcome<bool>) -> Outcome<Option<Value>> {
+        let mut position = 0;
+        if matches!(want, Want::Fitting) {
+            // A filter may look at the store, so it is not borrowed while one runs.
+            let item_at = |run: &Run, position: usize| store.get(run.epoch).items.get(position).cloned();
+            while let Some(item) = item_at(self, position)
+                && !fits(self, &item)?
+            {
+                position += 1;
+            }
+        }
+        let mut stock = store.get(self.epoch);
+        let taken = match want {
+            Want::Many(count) if count > stock.items.len() => None,
+            Want::Many(count) => Some(Value::list(stock.items.drain(..count).collect::<Vec<_>>())),
+            Want::First => stock.items.pop_front(),
+            Want::Fitting => stock.items.remove(position),
+        };
+        if taken.is_some() {
+            stock.measure(self.now());
+        }
+        Ok(taken)
+    }
+
+    /// Meets every waiting request that can be met.
+    #[inline]
+    pub(super) fn serve_store(&mut self, store: &Rc<Store>) -> Outcome<()> {
+        while self.serve_taker(store)? || self.serve_putter(store)? {}
+        Ok(())
+    }
+
+    #[inline]
+    fn serve_taker(&mut self, store: &Rc<Store>) -> Outcome<bool> {
+        let mut tried = None;
+        loop {
+            let stock = store.get(self.epoch);
+            let next = if stock.items.is_empty() { None } else { stock.takers.after(tried) };
+            let Some((ticket, &(id, want))) = next else { return Ok(false) };
+            drop(stock);
+            if let Some(taken) = self.extract(store, want, |run, item| run.passes_test(id, item))? {
+                store.get(self.epoch).takers.leave(ticket);
+                let deliver = if matches!(want, Want::Many(_)) { Delivery::Items } else { Delivery::Item };
+                self.deliver(id, deliver(store.clone(), taken));
+                return Ok(true);
+            }
+            tried = Some(ticket);
+        }
+    }
+
+    #[inline]
+    fn serve_putter(&mut self, store: &Store) -> Outcome<bool> {
+        let mut stock = store.get(self.epoch);
+        let first = stock.putters.first().filter(|_| stock.has_room()).map(|(ticket, _)| ticket);
+        let Some((id, item)) = first.and_then(|ticket| stock.putters.leave(ticket)) else { return Ok(false) };
+        stock.add(item, self.now())?;
+        self.deliver(id, Delivery::Success);
+        Ok(true)
+    }
+
+    pub(super) fn leave_store(&mut self, store: &Store, ticket: Ticket) {
+        let mut stock = store.get(self.epoch);
+        stock.putters.leave(ticket);
+        stock.takers.leave(ticket);
+    }
+
+    /// Puts a list of items back at the front, even if that overfills the store. `pass_on` must follow.
+    pub(super) fn return_items(&mut self, store: Rc<Store>, items: &Value) {
+        let mut stock = store.get(self.epoch);
+        items.get::<Rc<List>>().read().iter().rev().for_each(|item| stock.items.push_front(item.clone()));
+        stock.measure(self.now());
+        drop(stock);
+        self.processes.stirred.push(Value::Store(store));
+    }
+}
