@@ -14,8 +14,11 @@ use crate::runtime::Code;
 use crate::types::{BuiltinId, Effect, Signature};
 
 /// In the order of the manual. Overloads of one name are tried in this order.
-const TOPICS: &[(&str, &[Builtin])] =
-    &[("The run", run::BUILTINS), ("Summaries", reducers::BUILTINS), ("Resources, stores and tanks", waiting::BUILTINS)];
+const TOPICS: &[(&str, &[Builtin])] = &[
+    ("The run", run::BUILTINS),
+    ("Summaries", reducers::BUILTINS),
+    ("Resources, stores and tanks", waiting::BUILTINS),
+];
 
 struct Builtin {
     signature: &'static str,
@@ -45,9 +48,8 @@ fn all() -> impl Iterator<Item = (&'static str, &'static Builtin)> {
 }
 
 pub fn signatures() -> &'static [Signature] {
-    static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
-        all().map(|(topic, it)| Signature::parse(it.signature, topic, it.help, it.effects)).collect()
-    });
+    static SIGNATURES: LazyLock<Vec<Signature>> =
+        LazyLock::new(|| all().map(|(topic, it)| Signature::parse(it.signature, topic, it.help, it.effects)).collect());
     &SIGNATURES
 }
 

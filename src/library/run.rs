@@ -12,7 +12,9 @@ fn infinity(_: Call) -> Code {
 }
 
 pub(super) const BUILTINS: &[Builtin] = &[
-    builtin("now -> Float", &[ReadsClock], "The time on the clock.", |_| Code::Word(Word::Slot(Slot::NOW), Repr::Float)),
+    builtin("now -> Float", &[ReadsClock], "The time on the clock.", |_| {
+        Code::Word(Word::Slot(Slot::NOW), Repr::Float)
+    }),
     builtin("never -> Float", &[], "Infinity, as a time. An event scheduled for it is not pending.", infinity),
     builtin("inf -> Float", &[], "Infinity.", infinity),
     builtin("horizon -> Float", &[ReadsRun], "The time at which the run ends; `never` if it has none.", |call| {

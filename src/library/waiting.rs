@@ -44,9 +44,12 @@ pub(super) const BUILTINS: &[Builtin] = &[
         },
     ),
     property!("Resource.capacity -> Int", &[], "How many units it has.", |run, it: Resource| it.capacity),
-    builtin("Resource.capacity = Int", &[Changes], "Raising it serves the queue at once; lowering it evicts nobody.", |call| {
-        call.with2(|run, resource: Rc<Resource>, capacity: i64| run.set_capacity(resource, units(capacity)?))
-    }),
+    builtin(
+        "Resource.capacity = Int",
+        &[Changes],
+        "Raising it serves the queue at once; lowering it evicts nobody.",
+        |call| call.with2(|run, resource: Rc<Resource>, capacity: i64| run.set_capacity(resource, units(capacity)?)),
+    ),
     property!("Resource.in_use -> Int", &[], "How many units are held.", |run, it: Resource| it.in_use),
     property!("Resource.queued -> Int", &[], "How many requests wait for it.", |run, it: Resource| it.queued),
     property!(
@@ -55,8 +58,12 @@ pub(super) const BUILTINS: &[Builtin] = &[
         "The integral of `in_use` over that of `max(capacity, in_use)`.",
         |run, it: Resource| it.utilization(run.now())
     ),
-    property!("Resource.mean_queued -> Float", &[ReadsClock], "The mean of `queued` over time.", |run, it: Resource| it
-        .mean_queued(run.now())),
+    property!(
+        "Resource.mean_queued -> Float",
+        &[ReadsClock],
+        "The mean of `queued` over time.",
+        |run, it: Resource| it.mean_queued(run.now())
+    ),
     property!(
         "Resource.mean_wait -> Float?",
         &[],
@@ -66,21 +73,28 @@ pub(super) const BUILTINS: &[Builtin] = &[
     builtin("store() -> Store<T>", &[Fresh, ReadsClock], "A first-in, first-out store with no bound.", |call| {
         call.finish(|run| store(run, i64::MAX))
     }),
-    builtin("store(capacity: Int) -> Store<T>", &[Fresh, ReadsClock], "A store that holds at most `capacity` items.", |call| {
-        call.with1(store)
-    }),
+    builtin(
+        "store(capacity: Int) -> Store<T>",
+        &[Fresh, ReadsClock],
+        "A store that holds at most `capacity` items.",
+        |call| call.with1(store),
+    ),
     property!("len(xs: Store<T>) -> Int", &[], "How many items the store holds.", |run, it: Store| it.items.len()),
-    property!("Store<T>.items -> [T]", &[Fresh], "A new list of its items, oldest first.", |run, it: Store| Value::list(
-        it.items.clone()
-    )),
+    property!("Store<T>.items -> [T]", &[Fresh], "A new list of its items, oldest first.", |run, it: Store| {
+        Value::list(it.items.clone())
+    }),
     property!("Store<T>.mean_len -> Float", &[ReadsClock], "The mean of its length over time.", |run, it: Store| it
         .length
         .mean(run.now())),
-    property!("Store<T>.max_len -> Int", &[], "The most items that it has held.", |run, it: Store| it.length.max() as i64),
+    property!("Store<T>.max_len -> Int", &[], "The most items that it has held.", |run, it: Store| it.length.max()
+        as i64),
     property!("Store<T>.queued -> Int", &[], "How many processes wait to take.", |run, it: Store| it.queued()),
-    builtin("Store<T>.try_put(x: T) -> Bool", &[Changes], "Puts `x` if there is room, and says whether there was.", |call| {
-        call.with2(|run, store: Rc<Store>, item: Value| run.try_put(&store, item))
-    }),
+    builtin(
+        "Store<T>.try_put(x: T) -> Bool",
+        &[Changes],
+        "Puts `x` if there is room, and says whether there was.",
+        |call| call.with2(|run, store: Rc<Store>, item: Value| run.try_put(&store, item)),
+    ),
     builtin("Store<T>.try_take() -> T?", &[Changes], "Takes the oldest item, if there is one.", |call| {
         call.with1(|run, store: Rc<Store>| run.try_take(&store))
     }),
@@ -96,7 +110,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
     ),
     property!("Tank.capacity -> Float", &[], "The most that it holds.", |run, it: Tank| it.capacity),
     property!("Tank.value -> Float", &[], "The amount in it.", |run, it: Tank| it.level.value()),
-    property!("Tank.mean -> Float", &[ReadsClock], "The mean amount over time.", |run, it: Tank| it.level.mean(run.now())),
+    property!("Tank.mean -> Float", &[ReadsClock], "The mean amount over time.", |run, it: Tank| it
+        .level
+        .mean(run.now())),
     property!("Tank.sd -> Float", &[ReadsClock], "The standard deviation of the amount over time.", |run, it: Tank| it
         .level
         .sd(run.now())),

@@ -261,7 +261,9 @@ impl Run {
             population.free_rows.push(row as u32);
             if population.by_id.len() > 2 * population.living.len() + 16 {
                 let cells = &self.words.cells;
-                population.by_id.retain(|agent| cells[agent.row()] >> LOW_BITS == agent.id() && cells[agent.row()] & LOW != REMOVED);
+                population.by_id.retain(|agent| {
+                    cells[agent.row()] >> LOW_BITS == agent.id() && cells[agent.row()] & LOW != REMOVED
+                });
             }
         }
     }

@@ -39,7 +39,9 @@ impl Parcel {
             Value::Str(text) => Parcel::Str(text.to_string()),
             Value::Struct(fields) => Parcel::Struct(fields.iter().map(Parcel::pack).collect()),
             Value::List(list) => Parcel::List(list.read().iter().map(Parcel::pack).collect()),
-            Value::Map(map) => Parcel::Map(map.read().iter().map(|(k, v)| (Parcel::pack(k), Parcel::pack(v))).collect()),
+            Value::Map(map) => {
+                Parcel::Map(map.read().iter().map(|(k, v)| (Parcel::pack(k), Parcel::pack(v))).collect())
+            }
             Value::Grid(grid) => {
                 let values = grid.values.borrow().iter().map(Parcel::pack).collect();
                 Parcel::Grid(grid.shape, grid.repr, grid.words.borrow().clone(), values)
@@ -59,9 +61,12 @@ impl Parcel {
             Parcel::Struct(fields) => Value::Struct(Rc::new(unpack_all(fields).into())),
             Parcel::List(items) => Value::list(unpack_all(items)),
             Parcel::Map(entries) => Value::map(entries.into_iter().map(|(k, v)| (k.unpack(), v.unpack())).collect()),
-            Parcel::Grid(shape, repr, words, values) => {
-                Value::Grid(Rc::new(Grid { shape, repr, words: RefCell::new(words), values: RefCell::new(unpack_all(values)) }))
-            }
+            Parcel::Grid(shape, repr, words, values) => Value::Grid(Rc::new(Grid {
+                shape,
+                repr,
+                words: RefCell::new(words),
+                values: RefCell::new(unpack_all(values)),
+            })),
         }
     }
 }

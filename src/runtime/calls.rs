@@ -92,6 +92,7 @@ impl Run {
 
 #[cold]
 pub(super) fn too_deep() -> Fault {
-    Fault::new(format!("calls are nested too deeply: the limit is {}", limits::CALL_DEPTH))
-        .help("a function or event that calls itself needs a case in which it does not; to repeat an event, `schedule` it")
+    Fault::new(format!("calls are nested too deeply: the limit is {}", limits::CALL_DEPTH)).help(
+        "a function or event that calls itself needs a case in which it does not; to repeat an event, `schedule` it",
+    )
 }

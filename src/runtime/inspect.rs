@@ -113,7 +113,11 @@ impl Run {
         let sources = &self.program.outline.sources;
         for (depth, (body, span)) in calls.iter().enumerate() {
             if depth < CALLS_SHOWN || depth + CALLS_SHOWN >= calls.len() {
-                diagnostic.notes.push(format!("in {}, called from {}", self.body_name(*body), sources.locate(span.start)));
+                diagnostic.notes.push(format!(
+                    "in {}, called from {}",
+                    self.body_name(*body),
+                    sources.locate(span.start)
+                ));
             } else if depth == CALLS_SHOWN {
                 diagnostic.notes.push(format!("in {} more calls", calls.len() - 2 * CALLS_SHOWN));
             }
@@ -124,7 +128,12 @@ impl Run {
             Some(event) => {
                 let (view, action) = (self.describe(event), self.engine.action(event));
                 diagnostic.span.get_or_insert(crate::diagnostic::Span::new(action.booked_by, action.booked_by + 1));
-                format!("at time {now}, in {}, scheduled at time {} by {}", view.action, float_text(action.booked_at), view.place)
+                format!(
+                    "at time {now}, in {}, scheduled at time {} by {}",
+                    view.action,
+                    float_text(action.booked_at),
+                    view.place
+                )
             }
         });
         Failure { diagnostic, interrupted: cause == Cause::Interrupted }

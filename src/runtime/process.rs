@@ -79,7 +79,10 @@ pub(super) enum Wait {
     /// A delay that a pre-emption has stopped, with the time that was left.
     Frozen(f64),
     Background(Job),
-    Condition { index: u32, arrival: u64 },
+    Condition {
+        index: u32,
+        arrival: u64,
+    },
     Unit(Rc<Resource>, Ticket),
     Units(Rc<Lane>, Ticket),
     Room(Rc<Store>, Ticket),
@@ -127,7 +130,9 @@ impl Process {
 
     /// Drops the frames above the one that has `depth` callers.
     pub fn unwind(&mut self, depth: usize, program: &Program) {
-        while let Some(caller) = self.rare.as_mut().filter(|rare| rare.callers.len() > depth).and_then(|rare| rare.callers.pop()) {
+        while let Some(caller) =
+            self.rare.as_mut().filter(|rare| rare.callers.len() > depth).and_then(|rare| rare.callers.pop())
+        {
             self.drop_saved(self.place.step(program).live);
             self.place = caller;
         }
@@ -200,7 +205,17 @@ impl Run {
             None => {
                 processes.slab.try_reserve(1)?;
                 let (words, values, holds, wait) = Default::default();
-                processes.slab.push(Process { event, place, words, values, holds, wait, deadline: None, turn: 0, rare: None });
+                processes.slab.push(Process {
+                    event,
+                    place,
+                    words,
+                    values,
+                    holds,
+                    wait,
+                    deadline: None,
+                    turn: 0,
+                    rare: None,
+                });
                 ProcessId(NonZeroU32::MIN.saturating_add(processes.slab.len() as u32 - 1))
             }
         };
@@ -274,7 +289,9 @@ impl Run {
         let given = match delivery {
             Delivery::Chosen(resource) => Value::Resource(resource),
             Delivery::Item(_, item) | Delivery::Items(_, item) => item,
-            Delivery::Job(job) => self.join_job(job).map_err(|fault| self.trace_callers(id, place, fault.at(step.span)))?,
+            Delivery::Job(job) => {
+                self.join_job(job).map_err(|fault| self.trace_callers(id, place, fault.at(step.span)))?
+            }
             _ => Value::None,
         };
         self.returned.set(given);
@@ -350,7 +367,8 @@ impl Run {
     #[cold]
     fn trace_callers(&self, id: ProcessId, mut place: Place, mut fault: Fault) -> Fault {
         for caller in self.processes[id].callers().iter().rev() {
-            fault = fault.called_from(self.program.routines[place.routine as usize].body, caller.step(&self.program).span);
+            fault =
+                fault.called_from(self.program.routines[place.routine as usize].body, caller.step(&self.program).span);
             place = *caller;
         }
         fault

@@ -141,7 +141,8 @@ impl Lane {
 }
 
 fn distinct(resources: &[Rc<Resource>]) -> impl Iterator<Item = &Rc<Resource>> {
-    let is_first = |(i, resource): &(usize, &Rc<Resource>)| !resources[..*i].iter().any(|other| Rc::ptr_eq(other, resource));
+    let is_first =
+        |(i, resource): &(usize, &Rc<Resource>)| !resources[..*i].iter().any(|other| Rc::ptr_eq(other, resource));
     resources.iter().enumerate().filter(is_first).map(|(_, resource)| resource)
 }
 
@@ -293,7 +294,10 @@ impl Run {
             rare.exposure.guards.pop_if(|guard| guard.arrival == arrival);
         }
         let holds = &mut self.processes[id].holds;
-        if holds.len() == 1 && holds[0].arrival == arrival && let Some(hold) = holds.pop() {
+        if holds.len() == 1
+            && holds[0].arrival == arrival
+            && let Some(hold) = holds.pop()
+        {
             self.free_unit(id, hold);
         } else {
             self.give_back(id, |other| other == arrival);

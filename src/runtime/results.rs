@@ -43,7 +43,8 @@ impl Run {
     pub(super) fn warn_of_loose_ends(&mut self) {
         if let Some(warmup) = self.settings.warmup.filter(|warmup| *warmup > self.now()) {
             let (now, warmup) = (float_text(self.now()), float_text(warmup));
-            let warning = Diagnostic::warning(format!("the run ended at time {now}, before its warm-up of {warmup} was over"));
+            let warning =
+                Diagnostic::warning(format!("the run ended at time {now}, before its warm-up of {warmup} was over"));
             self.host.warn(warning.note("so the statistics were never restarted, and cover the whole run"));
         }
         if !self.stopped && self.known_horizon() == f64::INFINITY {
@@ -68,9 +69,14 @@ impl Run {
         let Some((span, label)) = places.next() else { return };
         let who = if total == 1 { "1 process".into() } else { format!("{total} processes") };
         let message = format!("the run ended at time {} with {who} still waiting", float_text(self.now()));
-        let mut warning = Diagnostic { related: places.collect(), ..Diagnostic::warning(message).at(span).label(label) }
-            .help("if that is meant, end the run with `run until` or `stop()`, or schedule the process `passive`");
-        if self.engine.ids().any(|event| self.engine.is_booked(event) && self.engine.rank(event) != crate::engine::Rank::WARM_UP) {
+        let mut warning =
+            Diagnostic { related: places.collect(), ..Diagnostic::warning(message).at(span).label(label) }
+                .help("if that is meant, end the run with `run until` or `stop()`, or schedule the process `passive`");
+        if self
+            .engine
+            .ids()
+            .any(|event| self.engine.is_booked(event) && self.engine.rank(event) != crate::engine::Rank::WARM_UP)
+        {
             warning = warning.note("passive events were left, but they do not keep a run going");
         }
         self.host.warn(warning);

@@ -132,7 +132,15 @@ impl Run {
 
     /// Makes an event that is not yet pending. `arm` must follow.
     #[inline(always)]
-    pub fn create(&mut self, task: Task, body: usize, owner: Agent, arguments: Arguments, rank: Rank, passive: bool) -> Outcome<EventId> {
+    pub fn create(
+        &mut self,
+        task: Task,
+        body: usize,
+        owner: Agent,
+        arguments: Arguments,
+        rank: Rank,
+        passive: bool,
+    ) -> Outcome<EventId> {
         if self.engine.has_released() {
             self.free_released();
         }
@@ -141,7 +149,8 @@ impl Run {
         }
         self.events_made += 1;
         let older = if owner == Agent::NONE { None } else { EventId::from_bits(self.link(owner)) };
-        let action = Action { arguments, owner, body: body as u32, task, number: self.events_made, older, ..Action::default() };
+        let action =
+            Action { arguments, owner, body: body as u32, task, number: self.events_made, older, ..Action::default() };
         let event = self.engine.create(action, rank, passive);
         if owner != Agent::NONE {
             self.set_link(owner, event.to_bits());
@@ -212,7 +221,8 @@ impl Run {
     }
 
     pub fn current(&mut self) -> Outcome<Handle> {
-        let event = self.current.ok_or_else(|| Fault::new("`current` is the running event, and no event is running"))?;
+        let event =
+            self.current.ok_or_else(|| Fault::new("`current` is the running event, and no event is running"))?;
         Ok(self.handle(event))
     }
 
@@ -321,7 +331,8 @@ impl Run {
             return Err(self.owner_removed(action.owner, action.body as usize));
         }
         let Some(process) = action.process else {
-            let fault = Fault::new("an event `at pause`, `at end` or `in` a group has no time, so it cannot be rescheduled");
+            let fault =
+                Fault::new("an event `at pause`, `at end` or `in` a group has no time, so it cannot be rescheduled");
             return Err(fault.help("cancel it, and schedule a new one"));
         };
         match self.processes[process].why_not_movable() {
@@ -354,7 +365,12 @@ impl Run {
 }
 
 /// Adds an event to a list of hooks or members, dropping cancelled ones now and then if that is safe.
-pub(super) fn enlist(list: &mut Vec<Handle>, engine: &mut crate::engine::Engine<Action>, event: EventId, may_tidy: bool) {
+pub(super) fn enlist(
+    list: &mut Vec<Handle>,
+    engine: &mut crate::engine::Engine<Action>,
+    event: EventId,
+    may_tidy: bool,
+) {
     if may_tidy && list.len() == list.capacity() {
         list.retain(|handle| engine.action(handle.id()).trigger != Trigger::Cancelled);
         list.reserve(list.len());
@@ -368,6 +384,12 @@ impl Action {
     }
 
     pub(super) fn deadline(process: ProcessId, place: Span, now: f64) -> Action {
-        Action { task: Task::Deadline, process: Some(process), booked_by: place.start, booked_at: now, ..Action::default() }
+        Action {
+            task: Task::Deadline,
+            process: Some(process),
+            booked_by: place.start,
+            booked_at: now,
+            ..Action::default()
+        }
     }
 }

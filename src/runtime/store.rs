@@ -35,7 +35,13 @@ impl Restart for Stock {
 
 impl Stock {
     pub fn new(capacity: usize, now: f64) -> Stock {
-        Stock { items: VecDeque::new(), capacity, length: Level::new(0.0, now), putters: Line::default(), takers: Line::default() }
+        Stock {
+            items: VecDeque::new(),
+            capacity,
+            length: Level::new(0.0, now),
+            putters: Line::default(),
+            takers: Line::default(),
+        }
     }
 
     pub fn queued(&self) -> usize {
@@ -92,9 +98,12 @@ impl Run {
         if let Want::Many(count) = want
             && count > capacity
         {
-            return Err(Fault::new(format!("cannot take {count} items at once from a store that holds at most {capacity}")));
+            return Err(Fault::new(format!(
+                "cannot take {count} items at once from a store that holds at most {capacity}"
+            )));
         }
-        let fits = |run: &mut Run, item: &Value| filter.map_or(Ok(true), |filter| Ok(filter.call(run, item)?.word() != 0));
+        let fits =
+            |run: &mut Run, item: &Value| filter.map_or(Ok(true), |filter| Ok(filter.call(run, item)?.word() != 0));
         if let Some(taken) = self.extract(&store, want, fits)? {
             self.serve_store(&store)?;
             self.returned.set(taken);
@@ -106,7 +115,12 @@ impl Run {
 
     /// Takes out what is wanted, if it is there.
     #[inline]
-    fn extract(&mut self, store: &Store, want: Want, fits: impl Fn(&mut Run, &Value) -> Outcome<bool>) -> Outcome<Option<Value>> {
+    fn extract(
+        &mut self,
+        store: &Store,
+        want: Want,
+        fits: impl Fn(&mut Run, &Value) -> Outcome<bool>,
+    ) -> Outcome<Option<Value>> {
         let mut position = 0;
         if matches!(want, Want::Fitting) {
             // A filter may look at the store, so it is not borrowed while one runs.
