@@ -1,0 +1,1 @@
+"""Measures `sim` against its peers and its targets."""
