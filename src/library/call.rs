@@ -15,6 +15,13 @@ pub enum Argument {
     Defaults(Vec<Option<Code>>),
 }
 
+impl Argument {
+    /// Whether evaluating it runs none of the model's code.
+    fn is_inert(&self) -> bool {
+        matches!(self, Argument::Code(Code::Slot(_) | Code::Word(Word::Constant(_) | Word::Slot(_), _)))
+    }
+}
+
 pub struct Call {
     /// The receiver, if any, then the parameters. Evaluating them in this order is always right.
     pub arguments: std::vec::IntoIter<Argument>,
@@ -136,6 +143,19 @@ impl Output for usize {
     }
 }
 
+impl Output for String {
+    fn into_value(self) -> Value {
+        Value::text(self)
+    }
+}
+
+impl Output for Vec<Value> {
+    #[inline(always)]
+    fn into_value(self) -> Value {
+        Value::list(self)
+    }
+}
+
 impl<T> Output for Rc<T>
 where
     Rc<T>: Payload,
@@ -169,7 +189,47 @@ macro_rules! with {
     )*};
 }
 
+macro_rules! on {
+    ($($method:ident($($argument:ident: $input:ident),*);)*) => {$(
+        /// As the `with` methods, but `body` borrows the first argument. One in a variable is used where it lies,
+        /// unless a later argument could assign to that variable.
+        pub fn $method<P: Payload, $($input: Input,)* R: Output>(
+            mut self,
+            body: impl Fn(&Run, &P, $($input),*) -> Outcome<R> + Send + Sync + 'static,
+        ) -> Code {
+            let first = self.code();
+            let stays = self.arguments.as_slice().iter().all(Argument::is_inert);
+            $(let $argument = $input::source(self.code());)*
+            match first {
+                Code::Slot(slot) if stays => self.finish(move |run| {
+                    $(let $argument = $input::get(&$argument, run)?;)*
+                    body(run, run.values[slot].get(), $($argument),*)
+                }),
+                _ => self.finish(move |run| {
+                    let held: P = first.payload(run)?;
+                    $(let $argument = $input::get(&$argument, run)?;)*
+                    body(run, &held, $($argument),*)
+                }),
+            }
+        }
+    )*};
+}
+
 impl Call {
+    /// The remaining arguments, if they are exactly `N` constant Floats.
+    pub fn constants<const N: usize>(&self) -> Option<[f64; N]> {
+        let constants = self.arguments.as_slice().iter().map(|argument| match argument {
+            Argument::Code(Code::Word(Word::Constant(bits), Repr::Float)) => Some(f64::from_bits(*bits)),
+            _ => None,
+        });
+        constants.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    /// The type of what the first argument holds.
+    pub fn item_type(&self) -> Type {
+        self.types[0].item().expect("the signature takes a collection").clone()
+    }
+
     /// Takes the next argument.
     pub fn code(&mut self) -> Code {
         match self.arguments.next() {
@@ -201,5 +261,13 @@ impl Call {
         with3(a: A, b: B, c: C);
         with4(a: A, b: B, c: C, d: D);
         with5(a: A, b: B, c: C, d: D, e: E);
+        with7(a: A, b: B, c: C, d: D, e: E, f: F, g: G);
+    }
+
+    on! {
+        on0();
+        on1(a: A);
+        on2(a: A, b: B);
+        on3(a: A, b: B, c: C);
     }
 }

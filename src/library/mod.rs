@@ -1,23 +1,63 @@
 //! The built-ins. Each is declared once, in its topic's table: signature, effects, help and builder.
 
+/// A property that reads one object whose statistics can be restarted.
+macro_rules! property {
+    ($signature:literal, $effects:expr, $help:literal, |$run:ident, $it:ident: $object:ty| $read:expr) => {
+        builtin($signature, $effects, $help, |call| {
+            call.on0(|$run, object: &Rc<$object>| {
+                let $it = object.get($run.epoch);
+                Ok($read)
+            })
+        })
+    };
+}
+
 mod call;
+mod data;
+mod displays;
+mod grids;
+mod items;
+mod lists;
+mod maps;
+mod maths;
+mod networks;
+mod ordering;
+mod random;
 mod reducers;
 mod run;
+mod spaces;
+mod statistics;
+mod strings;
 mod waiting;
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
 pub use call::{Argument, Call};
 pub use reducers::{Fold, FoldCall};
 
-use crate::runtime::Code;
-use crate::types::{BuiltinId, Effect, Signature};
+use crate::runtime::{Code, Value, excerpt};
+use crate::types::{BuiltinId, Effect, Signature, Type};
 
 /// In the order of the manual. Overloads of one name are tried in this order.
 const TOPICS: &[(&str, &[Builtin])] = &[
     ("The run", run::BUILTINS),
     ("Summaries", reducers::BUILTINS),
+    ("Putting in order", ordering::BUILTINS),
+    ("Maths", maths::BUILTINS),
+    ("Lists", lists::BUILTINS),
+    ("Maps and sets", maps::BUILTINS),
+    ("Strings", strings::BUILTINS),
+    ("Random numbers", random::BUILTINS),
+    ("Tallies and levels", statistics::BUILTINS),
     ("Resources, stores and tanks", waiting::BUILTINS),
+    ("Data", data::BUILTINS),
+    ("Grids", grids::BUILTINS),
+    ("Spaces", spaces::BUILTINS),
+    ("Networks", networks::BUILTINS),
+    ("Displays", displays::BUILTINS),
 ];
 
 struct Builtin {
@@ -41,6 +81,11 @@ const fn builtin(
     build: fn(Call) -> Code,
 ) -> Builtin {
     Builtin { signature, effects, help, builder: Builder::Call(build) }
+}
+
+/// A value as a message shows it.
+fn shown(value: &Value, ty: &Type) -> String {
+    excerpt(value, ty, 80)
 }
 
 fn all() -> impl Iterator<Item = (&'static str, &'static Builtin)> {

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::ordering::{of_nothing, unordered};
 use super::{Builder, Builtin};
 use crate::diagnostic::Span;
 use crate::runtime::{Code, Fault, Outcome, Repr, Run, Slot, Word, flow};
@@ -59,8 +60,13 @@ fn sum(call: FoldCall) -> Fold {
     }
     fold_words(call, move |total, item| match (total as i64).checked_add(item as i64) {
         Some(total) => Ok(total as u64),
-        None => Err(Fault::new("this sum is too large for an Int").help("sum Floats instead").at(span)),
+        None => Err(sum_overflows().at(span)),
     })
+}
+
+#[cold]
+pub(super) fn sum_overflows() -> Fault {
+    Fault::new("this sum is too large for an Int").help("sum Floats instead")
 }
 
 fn search(call: FoldCall, wanted: bool) -> Fold {
@@ -75,10 +81,6 @@ fn search(call: FoldCall, wanted: bool) -> Fold {
     Fold { step, result: Code::word(Repr::Word, move |run| Ok(run.words[found] ^ u64::from(!wanted))) }
 }
 
-fn of_nothing(name: &str, span: Span) -> Fault {
-    Fault::new(format!("cannot take the `{name}` of no items")).help("test that there is at least one first").at(span)
-}
-
 fn mean(call: FoldCall) -> Fold {
     let FoldCall { item, words: [total, count], span, .. } = call;
     let (item, are_floats) = (item.into_word(), call.item_type == Type::Float);
@@ -90,7 +92,7 @@ fn mean(call: FoldCall) -> Fold {
         Ok(flow::NEXT)
     });
     let result = Code::word(Repr::Float, move |run| match run.words[count] {
-        0 => Err(of_nothing("mean", span)),
+        0 => Err(of_nothing("mean").at(span)),
         count => Ok((f64::from_bits(run.words[total]) / count as f64).to_bits()),
     });
     Fold { step, result }
@@ -102,14 +104,14 @@ fn best(call: FoldCall, better: Ordering, name: &'static str) -> Fold {
         let item = item.value(run)?;
         let is_first = std::mem::replace(&mut run.words[seen], 1) == 0;
         let order = item.order(if is_first { &item } else { &run.values[best] });
-        let order = order.ok_or_else(|| Fault::new(format!("`{name}` cannot put NaN in order")).at(span))?;
+        let order = order.ok_or_else(|| unordered(name).at(span))?;
         if is_first || order == better {
             run.values[best].set(item);
         }
         Ok(flow::NEXT)
     });
     let result = Code::of(Repr::of(&call.item_type), move |run| match run.words[seen] {
-        0 => Err(of_nothing(name, span)),
+        0 => Err(of_nothing(name).at(span)),
         _ => Ok(std::mem::take(&mut run.values[best])),
     });
     Fold { step, result }

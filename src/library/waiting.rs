@@ -20,18 +20,6 @@ fn store(run: &mut Run, capacity: i64) -> Outcome<Rc<Store>> {
     Ok(Rc::new(Store::new(Stock::new(capacity as usize, run.now()), run.epoch)))
 }
 
-/// A property that reads one object.
-macro_rules! property {
-    ($signature:literal, $effects:expr, $help:literal, |$run:ident, $it:ident: $object:ty| $read:expr) => {
-        builtin($signature, $effects, $help, |call| {
-            call.with1(|$run, object: Rc<$object>| {
-                let $it = object.get($run.epoch);
-                Ok($read)
-            })
-        })
-    };
-}
-
 pub(super) const BUILTINS: &[Builtin] = &[
     builtin(
         "resource(capacity: Int, preemptive: Bool = false) -> Resource",

@@ -11,7 +11,13 @@ impl Stream {
         if a > b {
             return Err(reversed("uniform", a, b));
         }
-        Ok(between(a, b, self.random()))
+        Ok(self.between(a, b))
+    }
+
+    /// `uniform`, for bounds that it is known to take.
+    #[inline]
+    pub fn between(&mut self, a: f64, b: f64) -> f64 {
+        between(a, b, self.random())
     }
 
     /// `exponential(mean = m)`.

@@ -2,7 +2,6 @@
 //!
 //! A job is a run of its own, with copies of all that it can see, so its result cannot depend on timing.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -61,12 +60,9 @@ impl Parcel {
             Parcel::Struct(fields) => Value::Struct(Rc::new(unpack_all(fields).into())),
             Parcel::List(items) => Value::list(unpack_all(items)),
             Parcel::Map(entries) => Value::map(entries.into_iter().map(|(k, v)| (k.unpack(), v.unpack())).collect()),
-            Parcel::Grid(shape, repr, words, values) => Value::Grid(Rc::new(Grid {
-                shape,
-                repr,
-                words: RefCell::new(words),
-                values: RefCell::new(unpack_all(values)),
-            })),
+            Parcel::Grid(shape, repr, words, values) => {
+                Value::Grid(Rc::new(Grid::new(shape, repr, words, unpack_all(values))))
+            }
         }
     }
 }

@@ -11,9 +11,15 @@ pub struct Grid {
     pub repr: Repr,
     pub words: RefCell<Vec<u64>>,
     pub values: RefCell<Vec<Value>>,
+    /// Where `diffuse` writes the next `words`, kept to save allocating it at each step.
+    pub spare: RefCell<Vec<u64>>,
 }
 
 impl Grid {
+    pub fn new(shape: Shape, repr: Repr, words: Vec<u64>, values: Vec<Value>) -> Grid {
+        Grid { shape, repr, words: RefCell::new(words), values: RefCell::new(values), spare: RefCell::default() }
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> Value {
         match self.repr {

@@ -1,0 +1,180 @@
+//! Networks of nodes and weighted links.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::items::{Items, gather};
+use super::spaces::{adopted, removed};
+use super::{Builtin, Call, builtin, shown};
+use crate::random::Stream;
+use crate::runtime::{Agent, Fault, List, Outcome, Run, Value};
+use crate::spatial::{self, Absent, SpatialError};
+use crate::types::Effect::{Changes, Draws, Fresh};
+use crate::types::Type;
+
+type Graph = spatial::Network<Value>;
+type Network = Rc<RefCell<Graph>>;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    builtin("network(directed: Bool = false) -> Network<K>", &[Fresh], "A network with no nodes.", |call| {
+        let ty = NetworkType::made_by(&call);
+        call.with1(move |run, directed: bool| Ok(ty.share(run, Graph::new(directed))))
+    }),
+    builtin(
+        "random_network(nodes: [K], p: Float) -> Network<K>",
+        &[Draws, Fresh],
+        "Links each pair of the nodes with probability `p`.",
+        |call| {
+            let ty = NetworkType::made_by(&call);
+            call.with2(move |run, nodes: Rc<List>, p: f64| {
+                ty.generate(run, &nodes, |nodes, stream| Graph::random(nodes, p, stream))
+            })
+        },
+    ),
+    builtin(
+        "small_world(nodes: [K], k: Int, p: Float) -> Network<K>",
+        &[Draws, Fresh],
+        "A ring in which each node has `k` (even) neighbours, with each link then rewired with probability `p`.",
+        |call| {
+            let ty = NetworkType::made_by(&call);
+            call.with3(move |run, nodes: Rc<List>, k: i64, p: f64| {
+                ty.generate(run, &nodes, |nodes, stream| Graph::small_world(nodes, k, p, stream))
+            })
+        },
+    ),
+    builtin(
+        "scale_free(nodes: [K], m: Int) -> Network<K>",
+        &[Draws, Fresh],
+        "A star of `m + 1` nodes, to which each further node adds `m` links, preferring nodes with many.",
+        |call| {
+            let ty = NetworkType::made_by(&call);
+            call.with2(move |run, nodes: Rc<List>, m: i64| {
+                ty.generate(run, &nodes, |nodes, stream| Graph::scale_free(nodes, m, stream))
+            })
+        },
+    ),
+    builtin("Network<K>.add(n: K)", &[Changes], "Adds a node, unless it is there.", |call| {
+        let ty = NetworkType::receiving(&call);
+        call.with2(move |run, network: Network, node: Value| Ok(network.borrow_mut().add(ty.living(run, &node)?)?))
+    }),
+    builtin(
+        "Network<K>.remove(n: K) -> Bool",
+        &[Changes],
+        "Takes out a node and its links, and says whether it was there.",
+        |call| call.with2(|_, network: Network, node: Value| Ok(network.borrow_mut().remove(&node))),
+    ),
+    builtin(
+        "Network<K>.link(a: K, b: K, weight: Float = 1)",
+        &[Changes],
+        "Links `a` to `b`, adding either if it is missing. Linking again sets the weight, which may not be negative.",
+        |call| {
+            let ty = NetworkType::receiving(&call);
+            call.with4(move |run, network: Network, a: Value, b: Value, weight: f64| {
+                Ok(network.borrow_mut().link(ty.living(run, &a)?, ty.living(run, &b)?, weight)?)
+            })
+        },
+    ),
+    builtin(
+        "Network<K>.unlink(a: K, b: K) -> Bool",
+        &[Changes],
+        "Takes out the link from `a` to `b`, and says whether there was one.",
+        |call| call.with3(|_, network: Network, a: Value, b: Value| Ok(network.borrow_mut().unlink(&a, &b))),
+    ),
+    builtin("Network<K>.nodes -> [K]", &[Fresh], "A new list of the nodes, in the order added.", |call| {
+        call.with1(|_, network: Network| gather(network.borrow().nodes().cloned()))
+    }),
+    builtin(
+        "Network<K>.neighbours(n: K) -> [K]",
+        &[Fresh],
+        "The nodes that `n` links to, in the order of linking until a link is taken out.",
+        |call| {
+            let ty = NetworkType::receiving(&call);
+            call.on1(move |run, network: &Network, node: Value| {
+                gather(ty.found(run, network.borrow().neighbours(&node))?.cloned())
+            })
+        },
+    ),
+    builtin(
+        "Network<K>.weight(a: K, b: K) -> Float?",
+        &[],
+        "The weight of the link from `a` to `b`, if there is one.",
+        |call| call.on2(|_, network: &Network, a: Value, b: Value| Ok(network.borrow().weight(&a, &b))),
+    ),
+    builtin(
+        "Network<K>.path(a: K, b: K) -> [K]",
+        &[Fresh],
+        "The lightest path from node `a` to node `b`, with both ends; empty when there is none.",
+        |call| {
+            let ty = NetworkType::receiving(&call);
+            call.with3(move |run, network: Network, a: Value, b: Value| {
+                ty.found(run, network.borrow_mut().path(&a, &b))
+            })
+        },
+    ),
+    builtin(
+        "Network<K>.distance(a: K, b: K) -> Float",
+        &[],
+        "The weight of the lightest path from node `a` to node `b`; `inf` when there is none.",
+        |call| {
+            let ty = NetworkType::receiving(&call);
+            call.with3(move |run, network: Network, a: Value, b: Value| {
+                ty.found(run, network.borrow_mut().distance(&a, &b))
+            })
+        },
+    ),
+];
+
+/// The type of the network that a call makes or uses, which tells whether its nodes are agents and how they print.
+struct NetworkType(Type);
+
+impl NetworkType {
+    fn made_by(call: &Call) -> NetworkType {
+        NetworkType(call.result.clone())
+    }
+
+    fn receiving(call: &Call) -> NetworkType {
+        NetworkType(call.types[0].clone())
+    }
+
+    fn node(&self) -> &Type {
+        self.0.item().expect("a network has a type of node")
+    }
+
+    /// Refuses an agent that has been removed.
+    fn living<'a>(&self, run: &Run, node: &'a Value) -> Outcome<&'a Value> {
+        if matches!(self.node(), Type::Agent(_)) && !run.is_alive(Agent(node.word())) {
+            return Err(removed(node.word(), self.node(), "network"));
+        }
+        Ok(node)
+    }
+
+    #[inline]
+    fn found<T>(&self, run: &Run, answer: Result<T, Absent<Value>>) -> Outcome<T> {
+        answer.map_err(|Absent(node)| self.absent(run, &node))
+    }
+
+    #[cold]
+    fn absent(&self, run: &Run, node: &Value) -> Fault {
+        self.living(run, node).err().unwrap_or_else(|| {
+            Fault::new(format!("{} is not a node of this network", shown(node, self.node())))
+                .help("`add` or `link` it first, or test for it with `in`")
+        })
+    }
+
+    fn share(&self, run: &mut Run, graph: Graph) -> Value {
+        adopted(run, &self.0, Value::Network(Rc::new(RefCell::new(graph))))
+    }
+
+    fn generate(
+        &self,
+        run: &mut Run,
+        nodes: &List,
+        generator: impl FnOnce(&[Value], &mut Stream) -> Result<Graph, SpatialError>,
+    ) -> Outcome<Value> {
+        let nodes = nodes.read().copied()?;
+        nodes.iter().try_for_each(|node| self.living(run, node).map(drop))?;
+        let graph = generator(&nodes, &mut run.stream)?;
+        run.poll()?;
+        Ok(self.share(run, graph))
+    }
+}

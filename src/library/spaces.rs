@@ -1,0 +1,166 @@
+//! Spaces of agents at Float positions.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::call::Output;
+use super::items::gather;
+use super::{Builtin, Call, builtin, shown};
+use crate::runtime::{Agent, Code, Fault, Fields, Outcome, Run, Value};
+use crate::spatial::{self, Absent, Cell, Point};
+use crate::types::Effect::{Changes, Fresh};
+use crate::types::Type;
+
+type Space = Rc<RefCell<spatial::Space>>;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    builtin(
+        "space(width: Float, height: Float, wrap: Bool = false) -> Space<A>",
+        &[Fresh],
+        "Holds agents at positions, any number to a place. With `wrap` its edges join; without, a position beyond \
+         them is an error.",
+        |call| {
+            let home = call.result.clone();
+            call.with3(move |run, width: f64, height: f64, wrap: bool| {
+                let space = spatial::Space::new(width, height, wrap)?;
+                Ok(adopted(run, &home, Value::Space(Rc::new(RefCell::new(space)))))
+            })
+        },
+    ),
+    builtin("Space<A>.width -> Float", &[], "Its extent along x.", |call| {
+        call.on0(|_, space: &Space| Ok(space.borrow().width()))
+    }),
+    builtin("Space<A>.height -> Float", &[], "Its extent along y.", |call| {
+        call.on0(|_, space: &Space| Ok(space.borrow().height()))
+    }),
+    builtin("Space<A>.place(a: A, x: Float, y: Float)", &[Changes], "Adds or moves an agent.", |call| {
+        let kind = Kind::of(&call);
+        call.on3(move |run, space, agent: u64, x: f64, y: f64| kind.place(run, space, agent, Point { x, y }))
+    }),
+    builtin("Space<A>.place(a: A, cell: Cell)", &[Changes], "Adds or moves an agent to a cell's centre.", |call| {
+        let kind = Kind::of(&call);
+        call.on2(move |run, space, agent: u64, cell: Cell| kind.place(run, space, agent, Point::centre_of(cell)))
+    }),
+    builtin("Space<A>.remove(a: A) -> Bool", &[Changes], "Takes an agent out, and says whether it was in.", |call| {
+        call.on1(|_, space: &Space, agent: u64| Ok(space.borrow_mut().remove(agent)))
+    }),
+    builtin("Space<A>.position(a: A) -> Point", &[], "Where an agent is, as a `Point(x, y)`.", |call| {
+        about_member(call, Ok)
+    }),
+    builtin("Space<A>.cell(a: A) -> Cell", &[], "The unit square that an agent is in.", |call| {
+        about_member(call, |point| Ok(point.cell()?))
+    }),
+    builtin(
+        "Space<A>.at(x: Float, y: Float) -> [A]",
+        &[Fresh],
+        "The agents in the unit square that holds this point, in order of id.",
+        |call| call.on2(|_, space: &Space, x: f64, y: f64| agents(space.borrow_mut().at(Point { x, y })?)),
+    ),
+    builtin("Space<A>.at(cell: Cell) -> [A]", &[Fresh], "The agents in a cell, in order of id.", |call| {
+        call.on1(|_, space: &Space, cell: Cell| agents(space.borrow_mut().at(Point::centre_of(cell))?))
+    }),
+    builtin(
+        "Space<A>.near(x: Float, y: Float, radius: Float) -> [A]",
+        &[Fresh],
+        "The agents at most `radius` from this point, in order of id.",
+        |call| {
+            call.on3(|_, space: &Space, x: f64, y: f64, radius: f64| {
+                agents(space.borrow_mut().near(Point { x, y }, radius)?)
+            })
+        },
+    ),
+    builtin(
+        "Space<A>.around(a: A, radius: Float) -> [A]",
+        &[Fresh],
+        "The other agents at most `radius` from `a`, in order of id.",
+        |call| {
+            let kind = Kind::of(&call);
+            call.on2(move |run, space: &Space, agent: u64, radius: f64| {
+                let mut space = space.borrow_mut();
+                let point = kind.found(run, space.position(agent))?;
+                agents(space.around(agent, point, radius)?)
+            })
+        },
+    ),
+    builtin(
+        "Space<A>.nearest(a: A) -> A?",
+        &[],
+        "The other agent closest to `a`, if there is one; the lowest id on a tie.",
+        |call| {
+            let kind = Kind::of(&call);
+            call.on1(move |run, space: &Space, agent: u64| kind.found(run, space.borrow_mut().nearest(agent)))
+        },
+    ),
+    builtin(
+        "Space<A>.distance(a: A, b: A) -> Float",
+        &[],
+        "The straight distance between two agents, the short way round if the space wraps.",
+        |call| {
+            let kind = Kind::of(&call);
+            call.on2(move |run, space: &Space, a: u64, b: u64| kind.found(run, space.borrow().distance(a, b)))
+        },
+    ),
+];
+
+/// Gives back a new space or network of the type `ty`, having arranged that removed agents will leave it.
+pub(super) fn adopted(run: &mut Run, ty: &Type, home: Value) -> Value {
+    if let Some(Type::Agent(kind)) = ty.item() {
+        run.adopt(kind.index, &home);
+    }
+    home
+}
+
+/// The error for a removed agent that is put into, or looked for in, a space or network.
+#[cold]
+pub(super) fn removed(agent: u64, kind: &Type, home: &str) -> Fault {
+    Fault::new(format!("{} has been removed, so it cannot be in a {home}", shown(&Value::Word(agent), kind)))
+        .help("test it with `.alive` first")
+}
+
+impl Output for Point {
+    #[inline]
+    fn into_value(self) -> Value {
+        Value::Struct(Rc::new(Fields::from_buf_and_len([Value::Float(self.x), Value::Float(self.y), Value::None], 2)))
+    }
+}
+
+/// The kind of agent that a space holds, by which errors name one.
+struct Kind(Type);
+
+impl Kind {
+    fn of(call: &Call) -> Kind {
+        Kind(call.item_type())
+    }
+
+    #[inline]
+    fn place(&self, run: &Run, space: &Space, agent: u64, point: Point) -> Outcome<()> {
+        if !run.is_alive(Agent(agent)) {
+            return Err(removed(agent, &self.0, "space"));
+        }
+        Ok(space.borrow_mut().place(agent, point)?)
+    }
+
+    #[inline(always)]
+    fn found<T>(&self, run: &Run, answer: Result<T, Absent<u64>>) -> Outcome<T> {
+        answer.map_err(|Absent(agent)| self.absent(run, agent))
+    }
+
+    #[cold]
+    fn absent(&self, run: &Run, agent: u64) -> Fault {
+        if !run.is_alive(Agent(agent)) {
+            return removed(agent, &self.0, "space");
+        }
+        Fault::new(format!("{} is not in this space", shown(&Value::Word(agent), &self.0)))
+            .help("put it there with `place` first")
+    }
+}
+
+fn about_member<R: Output>(call: Call, answer: impl Fn(Point) -> Outcome<R> + Send + Sync + 'static) -> Code {
+    let kind = Kind::of(&call);
+    call.on1(move |run, space: &Space, agent: u64| answer(kind.found(run, space.borrow().position(agent))?))
+}
+
+#[inline]
+fn agents(members: &[u64]) -> Outcome<Vec<Value>> {
+    gather(members.iter().map(|&agent| Value::Word(agent)))
+}

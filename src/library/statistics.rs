@@ -1,0 +1,94 @@
+//! Tallies of observations, and levels that are weighted by time.
+
+use std::rc::Rc;
+
+use super::{Builtin, Call, builtin};
+use crate::runtime::{Code, Fault, Measured, Outcome, float_text};
+use crate::stats;
+use crate::types::Effect::{Changes, Fresh, ReadsClock};
+
+type Tally = Measured<stats::Tally>;
+type Level = Measured<stats::Level>;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    builtin("tally() -> Tally", &[Fresh], "Collects observations, such as waiting times.", |call| {
+        call.finish(|run| Ok(Rc::new(Tally::new(stats::Tally::default(), run.epoch))))
+    }),
+    builtin("Tally.add(x: Float)", &[Changes], "Adds an observation, which must be finite.", |call| {
+        call.on1(|run, tally: &Rc<Tally>, x: f64| finite("a tally", x).map(|x| tally.get(run.epoch).add(x)))
+    }),
+    builtin("Tally.add(x: Bool)", &[Changes], "Adds 1 for true and 0 for false, so `mean` is a share.", |call| {
+        call.on1(|run, tally: &Rc<Tally>, x: bool| {
+            tally.get(run.epoch).add(f64::from(x));
+            Ok(())
+        })
+    }),
+    property!("Tally.count -> Int", &[], "How many observations it has.", |run, it: Tally| it.count()),
+    property!("Tally.sum -> Float", &[], "Their total.", |run, it: Tally| it.sum()),
+    property!("Tally.mean -> Float?", &[], "Their mean; `none` without any.", |run, it: Tally| it.mean()),
+    property!(
+        "Tally.sd -> Float?",
+        &[],
+        "Their standard deviation, dividing by `count - 1`; `none` with fewer than two.",
+        |run, it: Tally| it.sd()
+    ),
+    property!("Tally.min -> Float?", &[], "The least; `none` without any.", |run, it: Tally| it.min()),
+    property!("Tally.max -> Float?", &[], "The greatest; `none` without any.", |run, it: Tally| it.max()),
+    builtin(
+        "Tally.quantile(p: Float) -> Float?",
+        &[],
+        "The value of rank `max(1, ceil(p * count))`: exact up to 100,000 values, and then within 1% of its size.",
+        quantile,
+    ),
+    builtin(
+        "level(initial: Float = 0) -> Level",
+        &[Fresh, ReadsClock],
+        "A value, such as a queue's length, whose statistics are weighted by time.",
+        |call| {
+            call.with1(|run, initial: f64| {
+                Ok(Rc::new(Level::new(stats::Level::new(finite("a level", initial)?, run.now()), run.epoch)))
+            })
+        },
+    ),
+    builtin("Level.set(x: Float)", &[Changes], "Sets the value, which must be finite.", |call| change(call, |_, x| x)),
+    builtin("Level.add(x: Float)", &[Changes], "Adds to the value; `x` may be negative.", |call| {
+        change(call, |value, x| value + x)
+    }),
+    property!("Level.value -> Float", &[], "The value now.", |run, it: Level| it.value()),
+    property!("Level.mean -> Float", &[ReadsClock], "The mean over time.", |run, it: Level| it.mean(run.now())),
+    property!(
+        "Level.sd -> Float",
+        &[ReadsClock],
+        "The standard deviation over time, up to `now`.",
+        |run, it: Level| it.sd(run.now())
+    ),
+    property!("Level.min -> Float", &[], "The least value, even if held for no time.", |run, it: Level| it.min()),
+    property!("Level.max -> Float", &[], "The greatest value, even if held for no time.", |run, it: Level| it.max()),
+];
+
+#[inline(always)]
+fn finite(taker: &str, x: f64) -> Outcome<f64> {
+    #[cold]
+    fn refused(taker: &str, x: f64) -> Fault {
+        Fault::new(format!("{taker} takes only finite numbers, but this is {}", float_text(x)))
+            .help("a time that is `never` is infinite; leave such values out")
+    }
+    if x.is_finite() { Ok(x) } else { Err(refused(taker, x)) }
+}
+
+fn change(call: Call, new_value: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Code {
+    call.on1(move |run, level: &Rc<Level>, x: f64| {
+        let mut level = level.get(run.epoch);
+        finite("a level", new_value(level.value(), x)).map(|value| level.set(value, run.now()))
+    })
+}
+
+fn quantile(call: Call) -> Code {
+    call.with2(|run, tally: Rc<Tally>, p: f64| {
+        if !(0.0..=1.0).contains(&p) {
+            return Err(Fault::new(format!("`quantile` needs `p` to be from 0 to 1, but it is {}", float_text(p)))
+                .help("the 95th percentile is `quantile(0.95)`"));
+        }
+        Ok(tally.get(run.epoch).quantile(p))
+    })
+}
