@@ -124,7 +124,10 @@ impl Run {
                 self.run_in_frame(body)?;
             }
             Task::Process => self.start_or_wake(event, program)?,
-            Task::Group => self.fire_group(event)?,
+            Task::Group => {
+                self.conditions.written.0 |= Places::SCHEDULE.0;
+                self.fire_group(event)?;
+            }
             Task::Deadline => return self.give_up(event, program),
             Task::WarmUp => {
                 self.events_fired -= 1;

@@ -1,7 +1,5 @@
 //! What running a piece of a model can do, and what it can see.
 
-use super::Type;
-
 /// One thing that a built-in does besides giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -21,22 +19,6 @@ pub enum Effect {
     Fresh,
 }
 
-/// Something that a `wait until` condition can depend on.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
-    Global(usize),
-    Field {
-        kind: usize,
-        field: usize,
-    },
-    /// Who is alive, of one kind of agent.
-    Population(usize),
-    /// The contents of any collection or library object of this type.
-    Contents(Type),
-    /// Which events are pending, and for when. Any event can change it.
-    Schedule,
-}
-
 /// A set of watched places, as bits.
 ///
 /// Each place that some `wait until` reads is given a bit. Past 64 places the bits are shared, which only costs
@@ -46,4 +28,6 @@ pub struct Places(pub u64);
 
 impl Places {
     pub const ALL: Places = Places(u64::MAX);
+    /// Which events are pending, and for when. Every event changes that.
+    pub const SCHEDULE: Places = Places(1);
 }

@@ -1,12 +1,35 @@
 //! What is known only once every body is typed: effects, the rules that depend on them, and warnings.
+//!
+//! Each part scans flat lists of acts, and follows calls with a work list, so time grows in step with the model.
 
-use super::tree::{BodyId, Facts, Model};
+mod acts;
+mod early_use;
+mod effects;
+mod rules;
+mod sharing;
+mod watching;
+
+use std::sync::Arc;
+
+use super::tree::{Body, BodyId, Facts, Model};
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::types::{Places, Signature};
+use crate::types::Signature;
+use acts::Survey;
+use early_use::EarlyUses;
+use effects::{Deed, Effects};
+use watching::Watching;
 
 #[derive(Clone)]
 pub struct Analysis {
     signatures: &'static [Signature],
+    /// The bodies as they were last time, each with whether it waits.
+    known: Vec<(Arc<Body>, bool)>,
+    /// The bodies of processes that were replaced at the prompt, and may still be under way.
+    retired: Vec<Arc<Body>>,
+    /// Once a body has been replaced, the model no longer shows which variables share objects.
+    has_replaced: bool,
+    if_no_horizon: Vec<Diagnostic>,
+    if_warmup: Vec<Diagnostic>,
 }
 
 /// What running an entry typed at the prompt may do.
@@ -20,22 +43,67 @@ pub struct Conduct {
 
 impl Analysis {
     pub fn new(signatures: &'static [Signature]) -> Analysis {
-        Analysis { signatures }
+        let (known, retired, has_replaced, if_no_horizon, if_warmup) = Default::default();
+        Analysis { signatures, known, retired, has_replaced, if_no_horizon, if_warmup }
     }
 
     /// Completes a model that was typed without errors. Gives its errors, or else its warnings.
-    pub fn model(&mut self, model: &mut Model, _sources: &Sources) -> Vec<Diagnostic> {
-        model.facts = vec![Facts { waits: false, writes: Places::ALL }; model.bodies.len()];
-        Vec::new()
+    pub fn model(&mut self, model: &mut Model, sources: &Sources) -> Vec<Diagnostic> {
+        self.entry(model, sources, model.top_level).1
     }
 
     /// As `model`, after an entry has added bodies, `top_level` among them, or replaced some.
-    pub fn entry(&mut self, model: &mut Model, sources: &Sources, _top_level: BodyId) -> (Conduct, Vec<Diagnostic>) {
-        (Conduct { changes_nothing: false, pure: false }, self.model(model, sources))
+    pub fn entry(&mut self, model: &mut Model, sources: &Sources, top_level: BodyId) -> (Conduct, Vec<Diagnostic>) {
+        let is_replaced = |body: &BodyId| !Arc::ptr_eq(&self.known[*body].0, &model.bodies[*body]);
+        let replaced: Vec<BodyId> = (0..self.known.len()).filter(is_replaced).collect();
+        let processes = replaced.iter().map(|body| &self.known[*body]).filter(|(_, waits)| *waits);
+        self.retired.extend(processes.map(|(body, _)| body.clone()));
+        self.has_replaced |= !replaced.is_empty();
+
+        let mut whole = model.clone();
+        whole.bodies.extend(self.retired.iter().cloned());
+        let survey = Survey::new(&whole, sources, self.signatures);
+        let effects = Effects::new(&survey);
+        let early = EarlyUses::new(&survey, top_level);
+
+        let mut diagnostics: Vec<_> = replaced.iter().filter_map(|body| self.change_of_waiting(&effects, *body)).collect();
+        if diagnostics.is_empty() {
+            diagnostics = rules::broken(&effects);
+        }
+        diagnostics.extend(early.certain);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        // A default that is written once is checked at each call.
+        diagnostics.dedup();
+
+        let watching = if self.has_replaced { Watching::everything(&whole) } else { Watching::new(&effects) };
+        let facts = |body| Facts { waits: effects.does(body, Deed::Waits), writes: watching.writes[body] };
+        model.facts = (0..model.bodies.len()).map(facts).collect();
+        model.conditions = watching.conditions;
+        early.possible.into_iter().for_each(|global| model.globals[global].guarded = true);
+        for global in rules::read_in_background(&effects) {
+            model.globals[global].read_in_background = true;
+        }
+        self.known = model.bodies.iter().cloned().zip(model.facts.iter().map(|facts| facts.waits)).collect();
+
+        let changes_nothing = !effects.does(top_level, Deed::Changes);
+        let pure = changes_nothing && ![Deed::Draws, Deed::InputOutput].iter().any(|it| effects.does(top_level, *it));
+        (Conduct { changes_nothing, pure }, diagnostics)
     }
 
     /// The warnings that depend on whether the command line gives a horizon or a warm-up.
-    pub fn warnings_for_run(&self, _model: &Model, _has_horizon_flag: bool, _has_warmup_flag: bool) -> Vec<Diagnostic> {
-        Vec::new()
+    pub fn warnings_for_run(&self, _model: &Model, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
+        let lists = [(!has_horizon_flag, &self.if_no_horizon), (has_warmup_flag, &self.if_warmup)];
+        lists.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, warnings)| warnings.clone()).collect()
+    }
+
+    /// Calls of a body, and its events in the queue, are made for one that waits or for one that does not.
+    fn change_of_waiting(&self, effects: &Effects, body: BodyId) -> Option<Diagnostic> {
+        let (waited, survey) = (self.known[body].1, effects.survey);
+        (waited != effects.does(body, Deed::Waits)).then(|| {
+            let (old, new) = if waited { ("waits", "must") } else { ("does not wait", "cannot") };
+            let error = Diagnostic::error(format!("{} {old}, so its new body {new} wait", survey.title(body)));
+            let error = error.at(survey.first_line(survey.model.bodies[body].span)).label("this does not wait");
+            effects.trace(error.help("give it another name, or change the file and `:reload`"), body, Deed::Waits)
+        })
     }
 }

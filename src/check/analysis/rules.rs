@@ -1,0 +1,139 @@
+//! The rules that depend on what a body does: where a process may be used, and what tests, background functions and
+//! defaults may not do.
+
+use super::acts::{Act, Position, acts_of};
+use super::effects::{Deed, Effects};
+use crate::check::tree::*;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::types::Type;
+
+pub fn broken(effects: &Effects) -> Vec<Diagnostic> {
+    let errors = effects.survey.all().filter_map(|(body, act)| match (act.expr()?, act.wait()) {
+        (ExprKind::Call(call), _) => misplaced_process(effects, body, act, call.body),
+        (ExprKind::Schedule(_), _) => repeated_process(effects, act),
+        (_, Some(WaitKind::Background { call, .. })) => unsealed_background(effects, call, act.span),
+        _ => impure_test(effects, body, act),
+    });
+    errors.chain(varying_defaults(effects)).collect()
+}
+
+fn misplaced_process(effects: &Effects, body: BodyId, act: &Act, callee: BodyId) -> Option<Diagnostic> {
+    if !effects.does(callee, Deed::Waits) {
+        return None;
+    }
+    let (survey, name) = (effects.survey, effects.survey.title(callee));
+    let call = survey.sources.text(act.span);
+    let call = if call.contains('\n') { "..." } else { call };
+    let start = format!("start it as a process of its own: `schedule {call} at now`");
+    let (place, help) = match survey.model.bodies[body].role {
+        Role::Function => ("in a `fn`", format!("make {} an `event`, or {start}", survey.title(body))),
+        Role::Spawn => ("while an agent is spawned", start),
+        Role::TopLevel => ("outside an event", start),
+        _ if act.position != Position::Operand => return None,
+        _ if survey.model.bodies[callee].result == Type::Nothing => {
+            ("inside an expression", "call it in a statement of its own".into())
+        }
+        _ => ("inside an expression", format!("call it in a statement of its own first: `let result = {call}`")),
+    };
+    let error = Diagnostic::error(format!("{name} waits, so it cannot be called {place}")).at(act.span).help(help);
+    Some(effects.trace(error, callee, Deed::Waits))
+}
+
+fn repeated_process(effects: &Effects, act: &Act) -> Option<Diagnostic> {
+    let (process, schedule) = act.scheduled().filter(|(body, _)| effects.does(*body, Deed::Waits))?;
+    let action = match &effects.survey.model.bodies[process] {
+        body if body.role == Role::Block => "{ ... }".into(),
+        body => format!("{}({})", body.name, if body.parameters == 0 { "" } else { "..." }),
+    };
+    let anew = format!("{{ schedule {action} at now }}");
+    let never_goes_on = "nothing fires once the run has ended, so take out the wait";
+    let (how, help) = match schedule.when {
+        When::Once(_) => return None,
+        When::Every { .. } => ("repeated with `every`", format!("start a new one each time: `every ... {anew}`")),
+        When::In(_) => ("a member of a group", format!("start a new one each time: `schedule {anew} in ...`")),
+        When::Pause => ("scheduled `at pause`", format!("start a new one each time: `at pause {anew}`")),
+        When::End => ("scheduled `at end`", never_goes_on.into()),
+    };
+    let error = Diagnostic::error(format!("an event that waits cannot be {how}")).help(help);
+    Some(effects.trace(error.at(effects.survey.first_line(act.span)), process, Deed::Waits))
+}
+
+fn impure_test<'m>(effects: &Effects<'_, 'm>, body: BodyId, act: &Act<'m>) -> Option<Diagnostic> {
+    let forbidden = [Deed::ReadsClock, Deed::Draws, Deed::Changes, Deed::InputOutput];
+    let acts = acts_of(act.test()?);
+    if acts.iter().any(|act| effects.leads_to(body, act, Deed::Waits)) {
+        // The call is rejected for where it stands.
+        return None;
+    }
+    let (deed, error) = effects.forbid(body, &acts, &forbidden)?;
+    let is_condition = matches!(act.wait()?, WaitKind::Until { .. });
+    let test = if is_condition { "a `wait until` condition" } else { "a `take` filter" };
+    let (what, help) = match deed {
+        Deed::ReadsClock if is_condition => (
+            "depend on the clock",
+            "it is not tested as time passes; to wait for a time `t`, write `wait t - now`, and to give up after a \
+             delay, add `within`",
+        ),
+        Deed::ReadsClock => ("depend on the clock", "it is not tried as time passes; work the value out before the wait"),
+        Deed::Draws => ("draw random numbers", "it may be tested any number of times, so draw before the wait"),
+        Deed::Changes => ("change anything", "it may be tested any number of times, so make the change after the wait"),
+        _ => ("print, or use files", "it may be tested any number of times, so do this before or after the wait"),
+    };
+    Some(Diagnostic { message: format!("{test} cannot {what}"), ..error }.help(help))
+}
+
+fn unsealed_background(effects: &Effects, call: &Call, span: Span) -> Option<Diagnostic> {
+    let (function, name) = (&effects.survey.model.bodies[call.body], effects.survey.title(call.body));
+    if function.role != Role::Function || function.agent.is_some() {
+        let what = if function.role == Role::Function { "belongs to an agent" } else { "is an event" };
+        return Some(Diagnostic::error("`background` takes a top-level `fn`").at(span).label(format!("{name} {what}")));
+    }
+    let arguments = call.arguments.iter().map(|(_, argument)| (argument.span, &argument.ty, "be given"));
+    for (span, ty, verb) in arguments.chain([(span, &function.result, "give back")]) {
+        let can_be_copied = |ty: &&Type| matches!(ty, Type::List(_) | Type::Map(..) | Type::Set(_) | Type::Grid(_));
+        if let Some(part) = effects.sharing.references(ty).iter().find(|part| !can_be_copied(part)) {
+            let error = Diagnostic::error(format!("a `background` function cannot {verb} a value of type `{part}`"));
+            let help = "only numbers, Bools, strings, enums, structs, collections and grids are copied between threads";
+            return Some(error.at(span).label(format!("this has the type `{ty}`")).help(help));
+        }
+    }
+    effects.does(call.body, Deed::UsesRun).then(|| {
+        let error = Diagnostic::error(format!("{name} cannot run in the background")).at(span).help(
+            "on another thread it can use only its arguments, params, and `let` globals that cannot change; pass in \
+             what it needs, and return what it finds",
+        );
+        effects.trace(error, call.body, Deed::UsesRun)
+    })
+}
+
+fn varying_defaults(effects: &Effects) -> Vec<Diagnostic> {
+    let (survey, mut errors) = (effects.survey, Vec::new());
+    let mut checked = survey.unmarked();
+    for (place, param) in survey.model.params.iter().enumerate() {
+        let (acts, name) = (&survey.acts[param.default], &param.name);
+        if let Some((_, error)) = effects.forbid(param.default, acts, &[Deed::Draws, Deed::UsesGlobal, Deed::UsesRun]) {
+            let help = "a default can use only earlier params; for a value that the run works out, use `let`";
+            errors.push(Diagnostic { message: format!("the default of `{name}` is not a constant"), ..error }.help(help));
+            continue;
+        }
+        let reached = survey.reach([param.default], &mut checked, |act| survey.callees(act));
+        let later = reached.iter().flat_map(|body| &survey.acts[*body]).find_map(|act| match act.expr()? {
+            ExprKind::Param(used) if *used >= place => Some((act.span, &survey.model.params[*used].name)),
+            _ => None,
+        });
+        if let Some((span, used)) = later {
+            let error = Diagnostic::error(format!("the default of `{name}` needs `{used}`, which has no value yet"));
+            let error = error.at(param.span).label("its default is worked out here").related(span, "used here");
+            errors.push(error.help("a default can use only the params above it"));
+        }
+    }
+    errors
+}
+
+/// The globals that `background` functions may read.
+pub fn read_in_background(effects: &Effects) -> Vec<usize> {
+    let survey = effects.survey;
+    let functions = survey.all().filter_map(|(_, act)| act.in_background());
+    let reached = survey.reach(functions, &mut survey.unmarked(), |act| survey.callees(act));
+    reached.iter().flat_map(|body| &survey.acts[*body]).filter_map(Act::global).collect()
+}

@@ -1,0 +1,214 @@
+//! What each `wait until` reads and each body writes, so that a condition is tested only when it may have changed.
+
+use rustc_hash::FxHashMap;
+
+use super::acts::{Act, Node, acts_of, kind_of};
+use super::effects::{Deed, Effects};
+use super::sharing::{Holder, Holding};
+use crate::check::tree::*;
+use crate::types::{Effect, Places, Type};
+
+/// Something that a condition can depend on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Place {
+    /// A global, or one field of all the agents of a kind.
+    Variable(Holder),
+    /// What is in the objects of one class of holdings.
+    Contents(Result<usize, Holding>),
+    /// Agents of this kind being added.
+    Births(usize),
+    /// Agents of this kind being removed, which also takes them out of spaces and networks.
+    Removals(usize),
+    /// All resources, as a unit given back to one can complete a request for others.
+    Resources,
+    /// Whatever a process that is cut short gives back or stops queueing for.
+    Interruptions,
+    /// What `reset_stats()` restarts.
+    Statistics,
+    Schedule,
+}
+
+pub struct Watching {
+    /// By body.
+    pub writes: Vec<Places>,
+    /// By `wait until`.
+    pub conditions: Vec<Places>,
+}
+
+impl Watching {
+    /// Has every condition tested after every event.
+    pub fn everything(model: &Model) -> Watching {
+        Watching { writes: vec![Places::ALL; model.bodies.len()], conditions: vec![Places::ALL; model.conditions.len()] }
+    }
+
+    pub fn new(effects: &Effects) -> Watching {
+        let survey = effects.survey;
+        let abandons = |act: &Act| matches!(act.statement(), Some(StatementKind::Use(it)) if it.preempted.is_some());
+        let mut watcher = Watcher {
+            effects,
+            bits: FxHashMap::from_iter([(Place::Schedule, Places::SCHEDULE.0)]),
+            preemption_interrupts: survey.all().any(|(_, act)| abandons(act)),
+        };
+        let conditions = watcher.conditions();
+        let own_writes = survey.acts.iter().enumerate().map(|(body, acts)| {
+            let places = acts.iter().flat_map(|act| watcher.writes(body, act));
+            places.filter_map(|place| watcher.bits.get(&place)).fold(Places::SCHEDULE.0, |all, bit| all | bit)
+        });
+        let writes = with_callees(effects, own_writes.collect());
+        Watching { writes: writes.into_iter().map(Places).collect(), conditions }
+    }
+}
+
+/// Adds to each body's bits those of all that it calls. A body is looked at again only when it gains a bit.
+fn with_callees(effects: &Effects, mut bits: Vec<u64>) -> Vec<u64> {
+    let mut changed: Vec<BodyId> = (0..bits.len()).collect();
+    while let Some(callee) = changed.pop() {
+        for &(caller, _) in &effects.survey.callers[callee] {
+            if bits[callee] & !bits[caller] != 0 {
+                bits[caller] |= bits[callee];
+                changed.push(caller);
+            }
+        }
+    }
+    bits
+}
+
+struct Watcher<'e, 's, 'm> {
+    effects: &'e Effects<'s, 'm>,
+    /// Of each place that some condition reads.
+    bits: FxHashMap<Place, u64>,
+    /// Whether any `use` has a `preempted` block.
+    preemption_interrupts: bool,
+}
+
+impl<'m> Watcher<'_, '_, 'm> {
+    fn conditions(&mut self) -> Vec<Places> {
+        let survey = self.effects.survey;
+        let sites = survey.all().filter_map(|(body, act)| match act.wait()? {
+            WaitKind::Until { condition, index } => Some((body, *index, acts_of(condition))),
+            _ => None,
+        });
+        let sites: Vec<_> = sites.collect();
+        let called = sites.iter().flat_map(|(.., acts)| acts).flat_map(|act| survey.callees(act));
+        let mut reads = vec![0; survey.acts.len()];
+        for body in survey.reach(called, &mut survey.unmarked(), |act| survey.callees(act)) {
+            reads[body] = self.watch(body, &survey.acts[body]);
+        }
+        let (reads, visited) = (with_callees(self.effects, reads), self.visited_kinds());
+        let mut conditions = vec![Places::ALL; survey.model.conditions.len()];
+        let mut found = vec![0; conditions.len()];
+        for (body, index, acts) in sites {
+            let called = acts.iter().flat_map(|act| survey.callees(act));
+            found[index] |= called.fold(self.watch(body, &acts), |all, callee| all | reads[callee]);
+            if let Some(kind) = survey.model.bodies[body].agent.filter(|kind| visited[*kind]) {
+                found[index] |= self.bit(Place::Removals(kind));
+            }
+            conditions[index] = Places(found[index]);
+        }
+        conditions
+    }
+
+    /// For each kind, whether a process that it does not own may wait in its code, and so outlive `self`.
+    fn visited_kinds(&self) -> Vec<bool> {
+        let mut visited = vec![false; self.effects.survey.model.kinds.len()];
+        for (_, act) in self.effects.survey.all() {
+            if let Some(ExprKind::Call(Call { body, receiver: Some(agent), .. })) = act.expr()
+                && let Some(kind) = other_kind(agent)
+            {
+                visited[kind] |= self.effects.does(*body, Deed::Waits);
+            }
+        }
+        visited
+    }
+
+    fn watch(&mut self, body: BodyId, acts: &[Act<'m>]) -> u64 {
+        let places: Vec<Place> = acts.iter().flat_map(|act| self.reads(body, act)).collect();
+        places.into_iter().fold(0, |all, place| all | self.bit(place))
+    }
+
+    /// Every event writes the schedule, so no other place shares its bit.
+    fn bit(&mut self, place: Place) -> u64 {
+        let next = 2 << ((self.bits.len() - 1) % 63);
+        *self.bits.entry(place).or_insert(next)
+    }
+
+    fn reads(&self, body: BodyId, act: &Act<'m>) -> Vec<Place> {
+        let (Node::Expr(expr), survey) = (act.node, self.effects.survey) else { return Vec::new() };
+        let mut places = match &expr.kind {
+            ExprKind::All(kind) | ExprKind::Count(kind) | ExprKind::AgentWithId { kind, .. } => {
+                vec![Place::Births(*kind), Place::Removals(*kind)]
+            }
+            ExprKind::Alive(agent) => kind_of(&agent.ty).map(Place::Removals).into_iter().collect(),
+            // Using a removed agent is an error, which must not be missed.
+            ExprKind::Field { agent, .. } | ExprKind::Call(Call { receiver: Some(agent), .. }) => {
+                other_kind(agent).map(Place::Removals).into_iter().collect()
+            }
+            // These are settled before any process starts.
+            kind if ["horizon", "warmup"].iter().any(|name| survey.is_builtin(Some(kind), name)) => Vec::new(),
+            ExprKind::Builtin { id, .. } if survey.has(*id, Effect::ReadsRun) => vec![Place::Schedule],
+            _ => Vec::new(),
+        };
+        let Some(holder) = Holder::of(expr, body) else { return places };
+        if matches!(holder, Holder::Global(_) | Holder::Field { .. }) {
+            places.push(Place::Variable(holder));
+        }
+        for ty in self.effects.sharing.objects(&expr.ty) {
+            match &ty {
+                Type::Resource => places.extend([Place::Resources, Place::Interruptions, Place::Statistics]),
+                Type::Store(_) | Type::Tank => places.extend([Place::Interruptions, Place::Statistics]),
+                Type::Tally | Type::Level => places.push(Place::Statistics),
+                Type::Space(item) | Type::Network(item) => places.extend(kind_of(item).map(Place::Removals)),
+                _ => {}
+            }
+            places.push(Place::Contents(self.effects.sharing.class((holder, ty))));
+        }
+        places
+    }
+
+    /// A process counts as writing all that any part of it does, which covers its giving up and its end.
+    fn writes(&self, body: BodyId, act: &Act<'m>) -> Vec<Place> {
+        let survey = self.effects.survey;
+        if let Some(object) = survey.changed_object(act) {
+            return self.contents(object, body);
+        }
+        if let Some(target) = act.target() {
+            // No condition can see an agent until its fields are set.
+            let is_new = matches!(target, Target::Field { agent: Expr { kind: ExprKind::SelfAgent, .. }, .. })
+                && survey.model.bodies[body].agent.is_some_and(|kind| survey.model.kinds[kind].set_fields == body);
+            return Holder::assigned(target, body).filter(|_| !is_new).map(Place::Variable).into_iter().collect();
+        }
+        match (act.statement(), act.wait(), act.expr()) {
+            (Some(StatementKind::Cancel(_)), ..) => vec![Place::Interruptions],
+            (Some(StatementKind::Remove(_)), ..) => {
+                act.removed().map(Place::Removals).into_iter().chain([Place::Interruptions]).collect()
+            }
+            (Some(StatementKind::Release(_) | StatementKind::Use(_)), ..)
+            | (_, Some(WaitKind::Acquire(_) | WaitKind::AcquireAny(_)), _) => self.resources(),
+            (_, Some(WaitKind::Put { store, .. } | WaitKind::Take { store, .. }), _)
+            | (_, Some(WaitKind::TakeMany { store, .. }), _) => self.contents(store, body),
+            (_, Some(WaitKind::Fill { tank, .. } | WaitKind::Draw { tank, .. }), _) => self.contents(tank, body),
+            (.., Some(ExprKind::Spawn { kind, .. })) => vec![Place::Births(*kind)],
+            (.., Some(ExprKind::Builtin { id, .. })) if survey.has(*id, Effect::ChangesRun) => {
+                vec![Place::Statistics, Place::Interruptions]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn contents(&self, object: &Expr, body: BodyId) -> Vec<Place> {
+        let (sharing, ty) = (&self.effects.sharing, object.ty.required());
+        if *ty == Type::Resource {
+            return self.resources();
+        }
+        sharing.origins(object, ty, body).into_iter().map(|holding| Place::Contents(sharing.class(holding))).collect()
+    }
+
+    fn resources(&self) -> Vec<Place> {
+        [Place::Resources].into_iter().chain(self.preemption_interrupts.then_some(Place::Interruptions)).collect()
+    }
+}
+
+/// The kind of an agent that is not `self`.
+fn other_kind(agent: &Expr) -> Option<usize> {
+    kind_of(&agent.ty).filter(|_| !matches!(agent.kind, ExprKind::SelfAgent))
+}
