@@ -6,32 +6,32 @@ macro_rules! walker {
         pub mod $module {
             use crate::check::tree::*;
 
-            pub trait Visitor: Sized {
-                fn expr(&mut self, expr: &$($mutable)? Expr) {
+            pub trait Visitor<'t>: Sized {
+                fn expr(&mut self, expr: &'t $($mutable)? Expr) {
                     walk_expr(self, expr);
                 }
 
-                fn statement(&mut self, statement: &$($mutable)? Statement) {
+                fn statement(&mut self, statement: &'t $($mutable)? Statement) {
                     walk_statement(self, statement);
                 }
 
                 /// Each place that reads, assigns or declares a local.
-                fn local(&mut self, _local: &$($mutable)? LocalId) {}
+                fn local(&mut self, _local: &'t $($mutable)? LocalId) {}
 
-                fn statements(&mut self, statements: &$($mutable)? [Statement]) {
+                fn statements(&mut self, statements: &'t $($mutable)? [Statement]) {
                     for statement in statements {
                         self.statement(statement);
                     }
                 }
 
-                fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e $($mutable)? Expr>) {
+                fn exprs(&mut self, exprs: impl IntoIterator<Item = &'t $($mutable)? Expr>) {
                     for expr in exprs {
                         self.expr(expr);
                     }
                 }
             }
 
-            pub fn walk_statement(visitor: &mut impl Visitor, statement: &$($mutable)? Statement) {
+            pub fn walk_statement<'t>(visitor: &mut impl Visitor<'t>, statement: &'t $($mutable)? Statement) {
                 match &$($mutable)? statement.kind {
                     StatementKind::Expr(value)
                     | StatementKind::Declare { value, .. }
@@ -73,7 +73,7 @@ macro_rules! walker {
                 }
             }
 
-            pub fn walk_expr(visitor: &mut impl Visitor, expr: &$($mutable)? Expr) {
+            pub fn walk_expr<'t>(visitor: &mut impl Visitor<'t>, expr: &'t $($mutable)? Expr) {
                 use ExprKind::*;
                 match &$($mutable)? expr.kind {
                     Int(_) | Float(_) | None | Param(_) | Global(_) | SelfAgent | EventNumber(_) => {}
@@ -145,7 +145,7 @@ macro_rules! walker {
                 }
             }
 
-            fn walk_schedule(visitor: &mut impl Visitor, schedule: &$($mutable)? Schedule) {
+            fn walk_schedule<'t>(visitor: &mut impl Visitor<'t>, schedule: &'t $($mutable)? Schedule) {
                 match &$($mutable)? schedule.action {
                     Action::Call(call) => walk_call(visitor, call),
                     Action::Group(group) => visitor.expr(group),
@@ -164,7 +164,7 @@ macro_rules! walker {
                 }
             }
 
-            fn walk_wait(visitor: &mut impl Visitor, wait: &$($mutable)? Wait) {
+            fn walk_wait<'t>(visitor: &mut impl Visitor<'t>, wait: &'t $($mutable)? Wait) {
                 match &$($mutable)? wait.kind {
                     WaitKind::Delay(value) | WaitKind::Until { condition: value, .. } | WaitKind::AcquireAny(value) => {
                         visitor.expr(value);
@@ -186,25 +186,25 @@ macro_rules! walker {
                 walk_terms(visitor, &$($mutable)? wait.terms);
             }
 
-            fn walk_terms(visitor: &mut impl Visitor, terms: &$($mutable)? Terms) {
+            fn walk_terms<'t>(visitor: &mut impl Visitor<'t>, terms: &'t $($mutable)? Terms) {
                 visitor.exprs(&$($mutable)? terms.priority);
                 visitor.exprs(&$($mutable)? terms.within);
             }
 
-            fn walk_call(visitor: &mut impl Visitor, call: &$($mutable)? Call) {
+            fn walk_call<'t>(visitor: &mut impl Visitor<'t>, call: &'t $($mutable)? Call) {
                 if let Some(receiver) = &$($mutable)? call.receiver {
                     visitor.expr(receiver);
                 }
                 walk_arguments(visitor, &$($mutable)? call.arguments);
             }
 
-            fn walk_arguments(visitor: &mut impl Visitor, arguments: &$($mutable)? Arguments) {
+            fn walk_arguments<'t>(visitor: &mut impl Visitor<'t>, arguments: &'t $($mutable)? Arguments) {
                 for (_, argument) in arguments {
                     visitor.expr(argument);
                 }
             }
 
-            fn walk_binding(visitor: &mut impl Visitor, binding: &$($mutable)? Binding) {
+            fn walk_binding<'t>(visitor: &mut impl Visitor<'t>, binding: &'t $($mutable)? Binding) {
                 visitor.expr(&$($mutable)? binding.source);
                 visitor.local(&$($mutable)? binding.item);
                 if let Some(extra) = &$($mutable)? binding.extra {
@@ -212,7 +212,7 @@ macro_rules! walker {
                 }
             }
 
-            fn walk_block(visitor: &mut impl Visitor, block: &$($mutable)? Block) {
+            fn walk_block<'t>(visitor: &mut impl Visitor<'t>, block: &'t $($mutable)? Block) {
                 visitor.statements(&$($mutable)? block.statements);
                 if let Some(value) = &$($mutable)? block.value {
                     visitor.expr(value);

@@ -67,14 +67,17 @@ fn closing_bodies(survey: &Survey) -> Vec<BodyId> {
     let has_groups = schedules.any(|schedule| is_hook(schedule) && matches!(schedule.action, Action::Group(_)));
     let scheduled = survey.all().filter_map(|(_, act)| act.scheduled());
     let hooks = scheduled.filter(|(_, it)| is_hook(it) || has_groups && matches!(it.when, When::In(_)));
-    hooks.map(|(body, _)| body).chain(survey.model.reports.iter().map(|report| report.body)).collect()
+    let Model { reports, horizon, warmup, .. } = survey.model;
+    hooks.map(|(body, _)| body).chain(reports.iter().map(|report| report.body)).chain(*horizon).chain(*warmup).collect()
 }
 
 fn too_early(survey: &Survey, global: usize, place: Span, inner: Option<(BodyId, Span)>) -> Diagnostic {
     let Global { name, span, .. } = &survey.model.globals[global];
     let error = Diagnostic::error(format!("`{name}` is used before its declaration has run")).at(place);
     let error = match inner {
-        Some((body, used)) => error.label("this runs first").related(used, format!("{} uses it here", survey.title(body))),
+        Some((body, used)) => {
+            error.label("this runs first").related(used, format!("{} uses it here", survey.title(body)))
+        }
         None => error.label("used here"),
     };
     let help = format!("the top level runs from top to bottom, so give `{name}` its value further up");

@@ -66,7 +66,8 @@ impl Analysis {
         let effects = Effects::new(&survey);
         let early = EarlyUses::new(&survey, top_level);
 
-        let mut diagnostics: Vec<_> = replaced.iter().filter_map(|body| self.change_of_waiting(&effects, *body)).collect();
+        let mut diagnostics: Vec<_> =
+            replaced.iter().filter_map(|body| self.change_of_waiting(&effects, *body)).collect();
         if diagnostics.is_empty() {
             diagnostics = rules::broken(&effects);
         }

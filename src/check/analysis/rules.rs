@@ -74,7 +74,9 @@ fn impure_test<'m>(effects: &Effects<'_, 'm>, body: BodyId, act: &Act<'m>) -> Op
             "it is not tested as time passes; to wait for a time `t`, write `wait t - now`, and to give up after a \
              delay, add `within`",
         ),
-        Deed::ReadsClock => ("depend on the clock", "it is not tried as time passes; work the value out before the wait"),
+        Deed::ReadsClock => {
+            ("depend on the clock", "it is not tried as time passes; work the value out before the wait")
+        }
         Deed::Draws => ("draw random numbers", "it may be tested any number of times, so draw before the wait"),
         Deed::Changes => ("change anything", "it may be tested any number of times, so make the change after the wait"),
         _ => ("print, or use files", "it may be tested any number of times, so do this before or after the wait"),
@@ -113,7 +115,8 @@ fn varying_defaults(effects: &Effects) -> Vec<Diagnostic> {
         let (acts, name) = (&survey.acts[param.default], &param.name);
         if let Some((_, error)) = effects.forbid(param.default, acts, &[Deed::Draws, Deed::UsesGlobal, Deed::UsesRun]) {
             let help = "a default can use only earlier params; for a value that the run works out, use `let`";
-            errors.push(Diagnostic { message: format!("the default of `{name}` is not a constant"), ..error }.help(help));
+            errors
+                .push(Diagnostic { message: format!("the default of `{name}` is not a constant"), ..error }.help(help));
             continue;
         }
         let reached = survey.reach([param.default], &mut checked, |act| survey.callees(act));

@@ -133,7 +133,9 @@ impl<'s, 'm> Sharing<'s, 'm> {
 
     fn note_flows(&mut self, body: BodyId, act: &Act<'m>) {
         match act.node {
-            Node::Statement(StatementKind::Declare { global, value }) => self.give(value, body, Holder::Global(*global)),
+            Node::Statement(StatementKind::Declare { global, value }) => {
+                self.give(value, body, Holder::Global(*global))
+            }
             Node::Statement(StatementKind::Assign { target, value }) => {
                 Holder::assigned(target, body).into_iter().for_each(|holder| self.give(value, body, holder));
             }

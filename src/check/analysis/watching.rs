@@ -38,7 +38,10 @@ pub struct Watching {
 impl Watching {
     /// Has every condition tested after every event.
     pub fn everything(model: &Model) -> Watching {
-        Watching { writes: vec![Places::ALL; model.bodies.len()], conditions: vec![Places::ALL; model.conditions.len()] }
+        Watching {
+            writes: vec![Places::ALL; model.bodies.len()],
+            conditions: vec![Places::ALL; model.conditions.len()],
+        }
     }
 
     pub fn new(effects: &Effects) -> Watching {
