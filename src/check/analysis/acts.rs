@@ -125,11 +125,7 @@ pub struct Survey<'m> {
 
 impl<'m> Survey<'m> {
     pub fn new(model: &'m Model, sources: &'m Sources, signatures: &'static [Signature]) -> Survey<'m> {
-        let acts = model.bodies.iter().map(|body| {
-            let mut flattener = Flattener::default();
-            flattener.statements(&body.statements);
-            flattener.acts
-        });
+        let acts = model.bodies.iter().map(|body| acts_in(&body.statements));
         let mut survey = Survey { model, sources, acts: acts.collect(), callers: Vec::new(), signatures };
         let mut callers = vec![Vec::new(); model.bodies.len()];
         for (body, acts) in survey.acts.iter().enumerate() {
@@ -225,7 +221,12 @@ impl<'m> Survey<'m> {
     }
 }
 
-/// The acts of one expression.
+pub fn acts_in(statements: &[Statement]) -> Vec<Act<'_>> {
+    let mut flattener = Flattener::default();
+    flattener.statements(statements);
+    flattener.acts
+}
+
 pub fn acts_of(expr: &Expr) -> Vec<Act<'_>> {
     let mut flattener = Flattener::default();
     flattener.expr(expr);

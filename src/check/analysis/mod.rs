@@ -7,6 +7,7 @@ mod early_use;
 mod effects;
 mod rules;
 mod sharing;
+mod warnings;
 mod watching;
 
 use std::sync::Arc;
@@ -49,7 +50,16 @@ impl Analysis {
 
     /// Completes a model that was typed without errors. Gives its errors, or else its warnings.
     pub fn model(&mut self, model: &mut Model, sources: &Sources) -> Vec<Diagnostic> {
-        self.entry(model, sources, model.top_level).1
+        let (_, mut diagnostics) = self.entry(model, sources, model.top_level);
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return diagnostics;
+        }
+        let survey = Survey::new(model, sources, self.signatures);
+        diagnostics.extend(warnings::unused(&survey));
+        let warnings = if model.warmup.is_some() { &mut diagnostics } else { &mut self.if_warmup };
+        warnings.extend(warnings::not_reset(&survey));
+        self.if_no_horizon.extend(warnings::endless(&survey));
+        diagnostics
     }
 
     /// As `model`, after an entry has added bodies, `top_level` among them, or replaced some.
@@ -72,6 +82,9 @@ impl Analysis {
             diagnostics = rules::broken(&effects);
         }
         diagnostics.extend(early.certain);
+        if diagnostics.is_empty() {
+            diagnostics = warnings::slips(&effects, replaced.into_iter().chain(self.known.len()..model.bodies.len()));
+        }
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         // A default that is written once is checked at each call.
         diagnostics.dedup();
