@@ -115,14 +115,25 @@ impl Run {
     }
 
     #[inline]
-    fn has_joined(&self, agent: Agent) -> bool {
+    pub fn has_joined(&self, agent: Agent) -> bool {
         self.standing(agent).is_some_and(|standing| standing < BEING_BUILT)
     }
 
     /// The row of an agent whose fields may be used.
     #[inline(always)]
-    pub fn usable(&self, agent: Agent, kind: &str) -> Outcome<usize> {
-        if self.standing(agent).is_some() { Ok(agent.row()) } else { Err(unusable(agent, kind)) }
+    pub fn usable(&self, agent: Agent, kind: usize, place: Span) -> Outcome<usize> {
+        if self.standing(agent).is_some() { Ok(agent.row()) } else { Err(self.unusable(agent, kind).at(place)) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unusable(&self, agent: Agent, kind: usize) -> Fault {
+        let kind = &self.program.kinds[kind].name;
+        if agent == Agent::NONE {
+            let fault = Fault::new(format!("this is `none`, where an agent of kind `{kind}` is needed"));
+            return fault.help("test it with `!= none` first");
+        }
+        Fault::new(format!("{kind}[{}] has been removed", agent.id())).help("test it with `.alive` first")
     }
 
     /// A mark for `removed_since`, good until the running event ends.
@@ -157,19 +168,20 @@ impl Run {
         found.filter(|agent| self.has_joined(*agent)).unwrap_or(Agent::NONE)
     }
 
-    /// How many positions `agent_at` has. Those there now stay as they are until the running event ends.
+    /// How many positions `listed_at` has. Those there now stay as they are until the running event ends.
     pub fn positions(&self, kind: usize) -> usize {
         self.agents.populations[kind].by_id.len()
     }
 
+    /// It may have been removed, or not yet have joined.
     #[inline]
-    pub fn agent_at(&self, kind: usize, position: usize) -> Option<Agent> {
-        Some(self.agents.populations[kind].by_id[position]).filter(|agent| self.has_joined(*agent))
+    pub fn listed_at(&self, kind: usize, position: usize) -> Agent {
+        self.agents.populations[kind].by_id[position]
     }
 
     /// The living, in order of id.
     pub fn all(&self, kind: usize) -> impl Iterator<Item = Agent> {
-        (0..self.positions(kind)).filter_map(move |position| self.agent_at(kind, position))
+        self.agents.populations[kind].by_id.iter().copied().filter(|agent| self.has_joined(*agent))
     }
 
     /// Notes a new space or network of this kind of agent.
@@ -303,12 +315,4 @@ impl Run {
             prefetch(header);
         }
     }
-}
-
-#[cold]
-fn unusable(agent: Agent, kind: &str) -> Fault {
-    if agent == Agent::NONE {
-        return Fault::new(format!("this is `none`, where a {kind} is needed")).help("test it with `!= none` first");
-    }
-    Fault::new(format!("{kind}[{}] has been removed", agent.id())).help("test it with `.alive` first")
 }

@@ -105,6 +105,19 @@ impl Code {
         Ok(look(run, value))
     }
 
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Code::Word(Word::Constant(_), _))
+    }
+
+    /// The same value, in the form that `repr` calls for.
+    pub fn held_as(self, repr: Repr) -> Code {
+        match (&self, repr) {
+            (Code::Word(..), Repr::Value) => Code::Closure(Box::new(move |run| self.value(run))),
+            (_, Repr::Value) => self,
+            _ => Code::Word(self.into_word(), repr),
+        }
+    }
+
     pub fn into_word(self) -> Word {
         match self {
             Code::Word(word, _) => word,

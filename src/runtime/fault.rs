@@ -57,6 +57,15 @@ impl Fault {
         self
     }
 
+    pub fn jump(flow: u64) -> Fault {
+        Fault::new(String::new()).because(Cause::Jump(flow))
+    }
+
+    /// The flow of a jump; any other fault goes on its way.
+    pub fn into_jump(self) -> Outcome<u64> {
+        if let Cause::Jump(flow) = self.cause() { Ok(flow) } else { Err(self) }
+    }
+
     pub fn cause(&self) -> Cause {
         self.0.cause
     }

@@ -22,6 +22,8 @@ pub struct Program {
 pub struct Outline {
     pub sources: Sources,
     pub params: Vec<Datum>,
+    /// The text of each `Path` param, with the folder that it is relative to.
+    pub path_params: Vec<(String, std::path::PathBuf)>,
     pub globals: Vec<Global>,
     pub globals_size: Size,
     /// How many string literals there are; a run makes each at most once.

@@ -53,7 +53,7 @@ pub(super) enum Trigger {
     Cancelled,
 }
 
-const INLINE_WORDS: usize = 2;
+pub(super) const INLINE_WORDS: usize = 2;
 
 /// A few words cost no allocation.
 #[derive(Default)]

@@ -180,6 +180,12 @@ impl Value {
         }
     }
 
+    /// Of an `Event?`.
+    #[inline]
+    pub fn event(&self) -> Option<crate::engine::EventId> {
+        if let Value::Event(handle) = self { Some(handle.id()) } else { None }
+    }
+
     #[inline]
     pub fn is_none(&self) -> bool {
         matches!(self, Value::None)

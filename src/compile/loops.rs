@@ -1,0 +1,187 @@
+//! Loops that do not wait, and the clauses of comprehensions.
+
+use std::rc::Rc;
+
+use super::Compiler;
+use super::branches::when;
+use super::collections::range_length;
+use crate::check::tree::{Binding, Clause, Expr, ExprKind, Statement};
+use crate::runtime::{Agent, Code, Collection, List, Map, Outcome, Repr, Run, Value, Variable, Word, WordFn, flow};
+use crate::types::Type;
+
+/// What a loop goes over. Only the last three need a collection to exist.
+pub enum Source {
+    Range { from: Word, to: Word, inclusive: bool },
+    Population(usize),
+    List(Code),
+    Set(Code),
+    Map(Code),
+}
+
+/// Runs one turn of a loop, and returns from the closure that holds the loop if the turn ends it.
+macro_rules! turn {
+    ($run:ident, $body:expr, $on_break:expr) => {
+        match $body($run)? {
+            flow::BREAK => return Ok($on_break),
+            flow::RETURN => return Ok(flow::RETURN),
+            _ => $run.poll()?,
+        }
+    };
+}
+
+impl Compiler<'_> {
+    pub fn source(&mut self, source: &Expr) -> Source {
+        match (&source.kind, &source.ty) {
+            (ExprKind::Range { from, to, inclusive }, _) => {
+                Source::Range { from: self.word(from), to: self.word(to), inclusive: *inclusive }
+            }
+            (ExprKind::All(kind), _) => Source::Population(*kind),
+            (_, Type::Set(_)) => Source::Set(self.expr(source)),
+            (_, Type::Map(..)) => Source::Map(self.expr(source)),
+            _ => Source::List(self.expr(source)),
+        }
+    }
+
+    pub fn while_loop(&mut self, condition: &Expr, body: &[Statement]) -> WordFn {
+        let (test, body) = (self.test(condition), self.scoped(|compiler| compiler.statements(body)));
+        Box::new(move |run| {
+            while test.holds(run)? {
+                turn!(run, body, flow::NEXT);
+            }
+            Ok(flow::NEXT)
+        })
+    }
+
+    /// `on_break` is what the loop gives when its body breaks.
+    pub fn for_loop(&mut self, binding: &Binding, on_break: u64, body: impl FnOnce(&mut Self) -> WordFn) -> WordFn {
+        let source = self.source(&binding.source);
+        self.scoped(|compiler| {
+            let (item, extra) = (compiler.local(binding.item), binding.extra.map(|extra| compiler.local(extra)));
+            source.each(item, extra, body(compiler), on_break)
+        })
+    }
+
+    /// The loops and filters of a comprehension, around `innermost`, which ends them all by giving `flow::BREAK`.
+    pub fn clauses(&mut self, clauses: &[Clause], innermost: &mut dyn FnMut(&mut Self) -> WordFn) -> WordFn {
+        match clauses.split_first() {
+            None => innermost(self),
+            Some((Clause::If(condition), rest)) => when(self.test(condition), self.clauses(rest, innermost)),
+            Some((Clause::For(binding), rest)) => {
+                self.for_loop(binding, flow::BREAK, |compiler| compiler.clauses(rest, innermost))
+            }
+        }
+    }
+}
+
+impl Source {
+    pub fn each(self, item: Variable, extra: Option<Variable>, body: WordFn, on_break: u64) -> WordFn {
+        let turns = Turns { item, extra, body, on_break };
+        match self {
+            Source::Range { from, to, inclusive } => Box::new(move |run| {
+                let (from, to) = (from.get(run)?, to.get(run)?);
+                for position in 0..range_length(from, to, inclusive) {
+                    run.words[item.slot] = from.wrapping_add(position);
+                    turns.count(run, position);
+                    turn!(run, turns.body, on_break);
+                }
+                Ok(flow::NEXT)
+            }),
+            Source::Population(kind) => Box::new(move |run| turns.over_population(run, kind)),
+            Source::List(list) => Box::new(move |run| {
+                let list: Rc<List> = list.payload(run)?;
+                turns.over(run, &list, |run, list, position| {
+                    item.set(run, list.get(position)?);
+                    turns.count(run, position as u64);
+                    Some(())
+                })
+            }),
+            Source::Set(set) => Box::new(move |run| {
+                let set: Rc<Map> = set.payload(run)?;
+                turns.over(run, &set, |run, set, position| {
+                    item.set(run, set.get_index(position)?.0);
+                    turns.count(run, position as u64);
+                    Some(())
+                })
+            }),
+            Source::Map(map) => Box::new(move |run| {
+                let map: Rc<Map> = map.payload(run)?;
+                turns.over(run, &map, |run, map, position| {
+                    let (key, value) = map.get_index(position)?;
+                    item.set(run, key);
+                    extra.inspect(|extra| extra.set(run, value));
+                    Some(())
+                })
+            }),
+        }
+    }
+
+    /// Every item with its position or value, for a loop that waits and so must keep them.
+    pub fn entries(&self, run: &mut Run) -> Outcome<Vec<(Value, Value)>> {
+        fn numbered(items: impl Iterator<Item = Value>) -> Vec<(Value, Value)> {
+            items.zip((0..).map(Value::Word)).collect()
+        }
+        Ok(match self {
+            Source::Range { .. } => unreachable!("a loop over a range keeps only its ends"),
+            Source::Population(kind) => numbered(run.all(*kind).map(|agent| Value::Word(agent.0))),
+            Source::List(list) => numbered(list.payload::<Rc<List>>(run)?.read().iter().cloned()),
+            Source::Set(set) => numbered(set.payload::<Rc<Map>>(run)?.read().keys().cloned()),
+            Source::Map(map) => map.payload::<Rc<Map>>(run)?.read().clone().into_iter().collect(),
+        })
+    }
+}
+
+struct Turns {
+    item: Variable,
+    extra: Option<Variable>,
+    body: WordFn,
+    on_break: u64,
+}
+
+impl Turns {
+    #[inline(always)]
+    fn count(&self, run: &mut Run, position: u64) {
+        if let Some(extra) = self.extra {
+            run.words[extra.slot] = position;
+        }
+    }
+
+    /// `load` sets the loop's variables from the item at a position, if there is one.
+    #[inline(always)]
+    fn over<T: Clone>(
+        &self,
+        run: &mut Run,
+        collection: &Collection<T>,
+        load: impl Fn(&mut Run, &T, usize) -> Option<()>,
+    ) -> Outcome<u64> {
+        let (view, mark, of_agents) = (collection.open(), run.removals(), self.item.repr == Repr::Agent);
+        let mut turns = || {
+            let mut position = 0;
+            while collection.look(view, |contents| load(run, contents, position)).is_some() {
+                position += 1;
+                if !(of_agents && run.removals() > mark && run.removed_since(Agent(run.words[self.item.slot]), mark)) {
+                    turn!(run, self.body, self.on_break);
+                }
+            }
+            Ok(flow::NEXT)
+        };
+        let outcome = turns();
+        collection.close(view);
+        outcome
+    }
+
+    fn over_population(&self, run: &mut Run, kind: usize) -> Outcome<u64> {
+        let (mark, mut rank) = (run.removals(), 0);
+        for position in 0..run.positions(kind) {
+            let agent = run.listed_at(kind, position);
+            if run.has_joined(agent) {
+                run.words[self.item.slot] = agent.0;
+                self.count(run, rank);
+                turn!(run, self.body, self.on_break);
+            } else if !run.removed_since(agent, mark) {
+                continue;
+            }
+            rank += 1;
+        }
+        Ok(flow::NEXT)
+    }
+}

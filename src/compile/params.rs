@@ -1,0 +1,87 @@
+//! The values of params, and the files that they name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Compiler;
+use crate::check::tree::{Expr, ExprKind, Param, StatementKind, TextPart};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::random::Seed;
+use crate::runtime::{Code, Datum, Repr, Run, Sealed, Settings, Value, Word};
+use crate::types::Type;
+
+impl Compiler<'_> {
+    /// Gives a value to each param that has none yet.
+    pub fn settle_params(&mut self, set: &[Option<Datum>]) -> Result<(), Diagnostic> {
+        for (index, param) in self.model.params.iter().enumerate().skip(self.outline.params.len()) {
+            let (datum, folder) = match set.get(index) {
+                Some(Some(datum)) => (datum.clone(), PathBuf::new()),
+                _ => (self.default_of(param)?, self.folder_of(param.span)),
+            };
+            if param.is_path {
+                self.outline.path_params.push((datum.to_string(), folder));
+            }
+            self.outline.params.push(datum);
+        }
+        Ok(())
+    }
+
+    fn default_of(&mut self, param: &Param) -> Result<Datum, Diagnostic> {
+        if let [statement] = &self.model.bodies[param.default].statements[..]
+            && let StatementKind::Return(Some(value)) = &statement.kind
+        {
+            match (&value.kind, &param.ty) {
+                (ExprKind::Int(number), Type::Int) => return Ok(Datum::Int(*number)),
+                (ExprKind::Float(number), _) => return Ok(Datum::Float(*number)),
+                _ => {}
+            }
+        }
+        let mut bodies: Vec<_> = (0..self.model.bodies.len()).map(|id| self.outline_of(id)).collect();
+        let mut compiled = vec![false; bodies.len()];
+        self.called = vec![param.default];
+        while let Some(id) = self.called.pop() {
+            if !std::mem::replace(&mut compiled[id], true) {
+                bodies[id] = self.body(id);
+            }
+        }
+        let settings = Settings { seed: Seed::default(), ties: None, horizon: None, warmup: None };
+        let mut run = Run::new(&self.program(bodies), settings, Box::new(Sealed), Arc::default());
+        let value = run.evaluate(param.default).and_then(|value| Datum::of(&value, &param.ty));
+        value.map_err(|fault| fault.at(param.span).0.diagnostic.note(format!("in the default of `{}`", param.name)))
+    }
+
+    pub fn param(&mut self, index: usize) -> Code {
+        let ty = &self.model.params[index].ty;
+        let word = match (self.outline.params.get(index).cloned().unwrap_or(Datum::None), ty) {
+            (Datum::Text(name), Type::Enum(declared)) => {
+                declared.values.iter().position(|value| *value == name).unwrap_or_default() as u64
+            }
+            (datum, Type::Str) => return self.literal(datum.to_string()),
+            (Datum::Int(number), Type::Float) => (number as f64).to_bits(),
+            (Datum::Int(number), _) => number as u64,
+            (Datum::Float(number), _) => number.to_bits(),
+            (datum, _) => u64::from(datum == Datum::Bool(true)),
+        };
+        Code::Word(Word::Constant(word), Repr::of(ty))
+    }
+
+    fn folder_of(&self, span: Span) -> PathBuf {
+        self.outline.sources.containing(span.start).map(|source| source.folder.clone()).unwrap_or_default()
+    }
+
+    /// A file's name as the system should see it. One that begins with a `Path` param is relative to wherever that
+    /// was given; any other, to the file that holds it.
+    pub fn path(&mut self, name: &Expr) -> Code {
+        let is_written_here =
+            matches!(&name.kind, ExprKind::Text(parts) if matches!(parts.first(), Some(TextPart::Literal(_))));
+        let mut params = if is_written_here { Vec::new() } else { self.outline.path_params.clone() };
+        params.retain(|(text, _)| !text.is_empty());
+        params.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        let (own_folder, name) = (self.folder_of(name.span), self.expr(name));
+        Code::Closure(Box::new(move |run| {
+            let name: std::rc::Rc<String> = name.payload(run)?;
+            let folder = params.iter().find(|(text, _)| name.starts_with(text)).map_or(&own_folder, |(_, it)| it);
+            Ok(Value::text(folder.join(Path::new(&*name)).to_string_lossy()))
+        }))
+    }
+}
