@@ -35,7 +35,12 @@ impl Compiler<'_> {
         code
     }
 
-    pub fn conditional(&mut self, branches: &[(Expr, Block)], mut otherwise: Option<&Block>, ty: &Type) -> Code {
+    pub fn conditional<'t>(
+        &mut self,
+        branches: &'t [(Expr, Block)],
+        mut otherwise: Option<&'t Block>,
+        ty: &Type,
+    ) -> Code {
         let (mut tests, mut codes) = (Vec::new(), Vec::new());
         for (condition, block) in branches {
             let test = self.test(condition);
@@ -113,7 +118,12 @@ fn value_branch(code: Code) -> Branch<Value> {
     }
 }
 
-fn first_that_holds<R: 'static>(tests: Vec<Test>, codes: Vec<Code>, last: Code, branch: fn(Code) -> Branch<R>) -> Branch<R> {
+fn first_that_holds<R: 'static>(
+    tests: Vec<Test>,
+    codes: Vec<Code>,
+    last: Code,
+    branch: fn(Code) -> Branch<R>,
+) -> Branch<R> {
     let (branches, last): (Vec<_>, _) = (tests.into_iter().zip(codes.into_iter().map(branch)).collect(), branch(last));
     match <[_; 1]>::try_from(branches) {
         Ok([(Test { word, accepted }, then)]) => {

@@ -107,7 +107,9 @@ impl Compiler<'_> {
             Some(_) => self.word(right),
             None => {
                 let right = self.test(right);
-                Word::new(move |run| Ok(u64::from(if left.holds(run)? == decisive { decisive } else { right.holds(run)? })))
+                Word::new(move |run| {
+                    Ok(u64::from(if left.holds(run)? == decisive { decisive } else { right.holds(run)? }))
+                })
             }
         }
     }

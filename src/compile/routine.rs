@@ -92,7 +92,9 @@ impl Compiler<'_> {
                 // No wait comes between setting the slot and its last test, so the arms may use it again.
                 let arm = self.scoped(|compiler| {
                     let arm = compiler.frame.temporary(Repr::Word);
-                    steps.statement(compiler.catching_jumps(|it| store(arm, Code::Word(it.arm_for(subject, arms), arm.repr))));
+                    steps.statement(
+                        compiler.catching_jumps(|it| store(arm, Code::Word(it.arm_for(subject, arms), arm.repr))),
+                    );
                     arm.slot
                 });
                 let end = steps.label();
@@ -188,7 +190,14 @@ impl Compiler<'_> {
 }
 
 /// The start and the advance of a loop over a range. Its variables cannot be assigned to, so they keep its place.
-fn counting(from: Word, to: Word, inclusive: bool, item: Variable, extra: Option<Variable>, left: Variable) -> (WordFn, WordFn) {
+fn counting(
+    from: Word,
+    to: Word,
+    inclusive: bool,
+    item: Variable,
+    extra: Option<Variable>,
+    left: Variable,
+) -> (WordFn, WordFn) {
     let counters = move || std::iter::once(item).chain(extra).map(|counter| counter.slot);
     let start: WordFn = Box::new(move |run| {
         let (from, to) = (from.get(run)?, to.get(run)?);

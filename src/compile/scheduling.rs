@@ -69,7 +69,8 @@ impl Booking {
             Some(number) => Rank::priority(number.get(run)? as i64).unwrap_or(Rank::DEFAULT),
             None => Rank::LAST,
         };
-        let event = run.create(task, body, owner, arguments, rank, self.passive).map_err(|fault| fault.at(self.span))?;
+        let event =
+            run.create(task, body, owner, arguments, rank, self.passive).map_err(|fault| fault.at(self.span))?;
         run.arm(event, timing, self.span).map_err(|fault| fault.at(self.time_span))?;
         Ok(event)
     }
@@ -181,6 +182,8 @@ impl Compiler<'_> {
 fn in_range(priority: Word, span: Span) -> Word {
     unary(priority, move |number| match Rank::priority(number as i64) {
         Some(_) => Ok(number),
-        None => Err(Fault::new("a priority must be from -1000 to 1000").label(format!("this is {}", number as i64)).at(span)),
+        None => Err(Fault::new("a priority must be from -1000 to 1000")
+            .label(format!("this is {}", number as i64))
+            .at(span)),
     })
 }

@@ -28,7 +28,8 @@ impl Compiler<'_> {
             if run.declared[index] {
                 return Ok(flow::NEXT);
             }
-            let error = crate::diagnostic::Diagnostic::error(format!("`{name}` is used before its declaration has run"));
+            let error =
+                crate::diagnostic::Diagnostic::error(format!("`{name}` is used before its declaration has run"));
             Err(Fault::from(error.at(span).related(declaration, "it is declared here").help("move the declaration up")))
         }))
     }

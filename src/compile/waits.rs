@@ -97,7 +97,12 @@ impl Compiler<'_> {
                 let filter = test.clone();
                 Box::new(move |run| {
                     let (store, request) = (store.payload(run)?, terms.request(run)?);
-                    run.take(store, if filter.is_some() { Want::Fitting } else { Want::First }, filter.as_deref(), request)
+                    run.take(
+                        store,
+                        if filter.is_some() { Want::Fitting } else { Want::First },
+                        filter.as_deref(),
+                        request,
+                    )
                 })
             }
             WaitKind::TakeMany { store, count } => take_many(self.expr(store), self.word(count), terms),
@@ -135,9 +140,11 @@ impl Compiler<'_> {
                 }
             };
             let resources = using.resources.iter().map(|resource| operand(compiler, resource)).collect();
-            let [priority, within] = [(&using.terms.priority, 0.0), (&using.terms.within, f64::INFINITY)].map(|(term, default)| {
-                term.as_ref().map_or(Word::Constant(f64::to_bits(default)), |term| operand(compiler, term).into_word())
-            });
+            let [priority, within] =
+                [(&using.terms.priority, 0.0), (&using.terms.within, f64::INFINITY)].map(|(term, default)| {
+                    term.as_ref()
+                        .map_or(Word::Constant(f64::to_bits(default)), |term| operand(compiler, term).into_word())
+                });
             let guarded_step = on_preemption.map(|_| steps.next_number());
             acquire_each(resources, Terms { priority, within, span }, move |run, request| {
                 run.words[arrival] = request.arrival();
@@ -162,7 +169,11 @@ fn until(condition: Arc<Lambda>, index: usize, terms: Terms) -> WordFn {
     })
 }
 
-fn acquire_each(resources: Vec<Code>, terms: Terms, note: impl Fn(&mut Run, &Request) + Send + Sync + 'static) -> WordFn {
+fn acquire_each(
+    resources: Vec<Code>,
+    terms: Terms,
+    note: impl Fn(&mut Run, &Request) + Send + Sync + 'static,
+) -> WordFn {
     match <[Code; 1]>::try_from(resources) {
         Ok([resource]) => Box::new(move |run| {
             let (resource, request) = (resource.payload(run)?, terms.request(run)?);
@@ -190,7 +201,8 @@ fn acquire_any(resources: Code, terms: Terms) -> WordFn {
 fn take_many(store: Code, count: Word, terms: Terms) -> WordFn {
     Box::new(move |run| {
         let (store, count, request) = (store.payload(run)?, count.get(run)? as i64, terms.request(run)?);
-        let count = usize::try_from(count).map_err(|_| Fault::new(format!("cannot take {count} items: that is negative")))?;
+        let count =
+            usize::try_from(count).map_err(|_| Fault::new(format!("cannot take {count} items: that is negative")))?;
         run.take(store, Want::Many(count), None, request)
     })
 }

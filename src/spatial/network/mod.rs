@@ -59,6 +59,10 @@ impl<N: Hash + Eq + Clone> Network<N> {
         self.link_count
     }
 
+    pub fn contains(&self, node: &N) -> bool {
+        self.slots.contains_key(node)
+    }
+
     /// Adds `node` unless it is there.
     pub fn add(&mut self, node: &N) -> Result<(), SpatialError> {
         self.slot_or_add(node).map(drop)
