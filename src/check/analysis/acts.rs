@@ -22,8 +22,6 @@ pub struct Act<'m> {
 pub enum Node<'m> {
     Expr(&'m Expr),
     Statement(&'m StatementKind),
-    /// A loop is about to go round.
-    Round,
 }
 
 /// Whether running the body gets as far as an act.
@@ -251,8 +249,6 @@ struct Scope {
     first: Position,
     in_value: bool,
     in_loop: bool,
-    /// The parts after the first go round.
-    loops: bool,
 }
 
 impl<'m> Flattener<'m> {
@@ -264,7 +260,7 @@ impl<'m> Flattener<'m> {
     /// Starts on a node's parts, and gives the scope to go back to.
     fn enter(&mut self, later: Chance, loops: bool) -> Scope {
         let outer = Scope { first: Position::Operand, ..self.scope };
-        self.scope = Scope { later, loops, ..outer };
+        self.scope = Scope { later, in_loop: outer.in_loop || loops, ..outer };
         outer
     }
 }
@@ -277,7 +273,7 @@ impl<'m> Visitor<'m> for Flattener<'m> {
             If { .. } | Match { .. } | And(..) | Or(..) | OrElse(..) | Comprehension(_) => Chance::Possible,
             _ => Chance::Certain,
         };
-        let outer = self.enter(later, matches!(expr.kind, Comprehension(_)));
+        let outer = self.enter(later, false);
         self.scope.in_value = position != Position::Alone || !matches!(expr.kind, If { .. } | Match { .. } | Block(_));
         if matches!(expr.kind, Lambda { .. } | TypeName(_)) {
             self.scope.chance = Chance::Possible;
@@ -287,10 +283,6 @@ impl<'m> Visitor<'m> for Flattener<'m> {
         self.push(Node::Expr(expr), expr.span, position);
         self.may_have_left |= matches!(&expr.kind, Wait(wait) if !matches!(wait.kind, WaitKind::Delay(_)));
         self.scope.chance = self.scope.chance.max(self.scope.later);
-        if std::mem::take(&mut self.scope.loops) {
-            self.scope.in_loop = true;
-            self.push(Node::Round, expr.span, Position::Operand);
-        }
     }
 
     fn statement(&mut self, statement: &'m Statement) {

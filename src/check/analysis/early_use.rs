@@ -1,6 +1,6 @@
 //! Uses of a global before its declaration has run.
 
-use super::acts::{Act, Chance, Node, Survey};
+use super::acts::{Act, Chance, Survey};
 use crate::check::tree::*;
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -21,15 +21,9 @@ impl EarlyUses {
         let (mut maybe_run, mut surely_run) = (survey.unmarked(), survey.unmarked());
         let mut rejected = vec![false; model.globals.len()];
         let surely_called = |act: &Act| survey.callees(act).take(if act.chance == Chance::Certain { 2 } else { 0 });
-        let mut closing = if top_level == model.top_level { closing_bodies(survey) } else { Vec::new() };
         let mut uses = EarlyUses::default();
         for act in acts {
-            let mut roots: Vec<BodyId> = maybe_called(survey, act).collect();
-            // Ctrl-C can cut the top level short in any call or loop.
-            if !roots.is_empty() || matches!(act.node, Node::Round) {
-                roots.append(&mut closing);
-            }
-            let reached = survey.reach(roots, &mut maybe_run, |act| maybe_called(survey, act));
+            let reached = survey.reach(maybe_called(survey, act), &mut maybe_run, |act| maybe_called(survey, act));
             let inner = reached.iter().flat_map(|body| &survey.acts[*body]);
             uses.possible.extend(inner.chain([act]).filter_map(Act::global).filter(|global| undeclared[*global]));
 
@@ -58,17 +52,6 @@ fn maybe_called(survey: &Survey, act: &Act) -> impl Iterator<Item = BodyId> + us
     let times = [("horizon", survey.model.horizon), ("warmup", survey.model.warmup)];
     let time = times.into_iter().find(|(name, _)| survey.is_builtin(act.expr(), name)).and_then(|(_, body)| body);
     survey.callees(act).chain(time)
-}
-
-/// What still runs when a run is ended early.
-fn closing_bodies(survey: &Survey) -> Vec<BodyId> {
-    let is_hook = |schedule: &Schedule| matches!(schedule.when, When::End | When::Pause);
-    let mut schedules = survey.all().filter_map(|(_, act)| act.schedule());
-    let has_groups = schedules.any(|schedule| is_hook(schedule) && matches!(schedule.action, Action::Group(_)));
-    let scheduled = survey.all().filter_map(|(_, act)| act.scheduled());
-    let hooks = scheduled.filter(|(_, it)| is_hook(it) || has_groups && matches!(it.when, When::In(_)));
-    let Model { reports, horizon, warmup, .. } = survey.model;
-    hooks.map(|(body, _)| body).chain(reports.iter().map(|report| report.body)).chain(*horizon).chain(*warmup).collect()
 }
 
 fn too_early(survey: &Survey, global: usize, place: Span, inner: Option<(BodyId, Span)>) -> Diagnostic {

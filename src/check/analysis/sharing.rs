@@ -141,7 +141,7 @@ impl<'s, 'm> Sharing<'s, 'm> {
             }
             Node::Statement(StatementKind::Return(Some(value))) => self.give(value, body, Holder::Result(body)),
             Node::Statement(StatementKind::For { binding, .. }) => self.bind(binding, body),
-            Node::Statement(_) | Node::Round => {}
+            Node::Statement(_) => {}
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Call(call) => self.pass(&call.arguments, body, call.body),
                 ExprKind::Spawn { kind, arguments } => {
