@@ -1,6 +1,32 @@
 //! A modelling language for discrete-event and agent-based simulation.
+//!
+//! Most people use it through the `sim` command. From Rust, load a [`Model`], run it, and read its [`Results`]:
+//!
+//! ```
+//! let mut model = dotsim::Model::from_text(
+//!     "
+//!     param gap = 1.0
+//!     var buses = 0
+//!     every gap { buses += 1 }
+//!     run until 60
+//!     report buses = buses
+//!     ",
+//! )?;
+//! model.set("gap", 7.5)?;
+//! let results = model.run(0, 0)?;
+//! assert_eq!(results.report("buses"), Some(8.0));
+//! # Ok::<(), dotsim::Error>(())
+//! ```
+
+pub use api::{Error, Model, Results};
+#[doc(hidden)]
+pub use cli::main as command_line;
+
+mod api;
 
 mod check;
+
+mod cli;
 
 mod compile;
 
@@ -8,11 +34,17 @@ mod diagnostic;
 
 mod engine;
 
+mod experiment;
+
 mod format;
 
 mod library;
 
 mod limits;
+
+mod model;
+
+mod output;
 
 mod random;
 

@@ -44,3 +44,21 @@ pub const DISPLAY_NAME_BYTES: usize = 200;
 
 /// The longest side of a space or display. Its inverse is the shortest. Squared distances then stay in range.
 pub const SIDE_LENGTH: f64 = 1e100;
+
+/// Points in one experiment.
+pub const POINTS: usize = 100_000;
+
+/// Runs in one experiment, over all its points.
+pub const RUNS: u64 = 10_000_000;
+
+/// Runs at one point under `--precision`, when `--runs` sets no other cap.
+pub const PRECISION_RUNS: u64 = 10_000;
+
+/// Threads that an experiment starts, whatever `--jobs` asks for.
+pub const JOBS: usize = 1_024;
+
+/// Bytes in the name of a table or display that is saved, since it names a file.
+pub const FILE_NAME_BYTES: usize = 200;
+
+/// Snapshots of one display in one run. Their files are numbered with six digits.
+pub const FRAMES: u64 = 999_999;

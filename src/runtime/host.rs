@@ -87,6 +87,16 @@ impl Datum {
             _ => Datum::Text(to_text(value, ty)?),
         })
     }
+
+    /// A Bool counts as 0 or 1.
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Datum::Int(number) => Some(*number as f64),
+            Datum::Float(number) => Some(*number),
+            Datum::Bool(truth) => Some(f64::from(*truth)),
+            Datum::None | Datum::Text(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Datum {

@@ -1,0 +1,202 @@
+//! The public interface: load a model, run it, read its results.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::check::Checker;
+use crate::compile::compile;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::experiment::{Interrupt, Outcome, Replication};
+use crate::model::{Files, Loaded, find_param, on_deep_stack, parse_value};
+use crate::random::Seed;
+use crate::runtime::{Datum, Host, Run, Settings};
+use crate::spatial::Picture;
+
+/// A checked model, with any params that have been set.
+///
+/// It can be run any number of times, from any number of threads. Its work is done on a thread of its own, so the
+/// caller's stack may be of any size.
+#[derive(Clone)]
+pub struct Model {
+    checker: Arc<DeepChecker>,
+    set: Vec<Option<Datum>>,
+    files: Arc<Files>,
+}
+
+/// What one run came to.
+#[derive(Clone, Debug)]
+pub struct Results {
+    outcome: Outcome,
+    printed: String,
+}
+
+/// A model was rejected or failed, or a param could not be set. It displays as the message that `sim` would show.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl Model {
+    /// Reads and checks a model. The files that it names are relative to its folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Model, Error> {
+        // Only on the command line does `-` stand for standard input.
+        let path = Some(path.as_ref()).filter(|path| *path != Path::new("-")).unwrap_or(Path::new("./-"));
+        Model::accept(|| Loaded::from_file(path))
+    }
+
+    /// Checks the text of a model. The files that it names are relative to the current folder.
+    pub fn from_text(text: &str) -> Result<Model, Error> {
+        Model::accept(|| Loaded::from_text("model", Path::new(""), text))
+    }
+
+    fn accept(load: impl FnOnce() -> Loaded + Send) -> Result<Model, Error> {
+        deeply(|| {
+            let Loaded { checker, mut diagnostics } = load();
+            diagnostics.retain(Diagnostic::is_error);
+            if !diagnostics.is_empty() {
+                return Err(Error::of(&diagnostics, checker.sources()));
+            }
+            let set = vec![None; checker.model().params.len()];
+            Ok(Model { checker: Arc::new(DeepChecker(Some(checker))), set, files: Arc::default() })
+        })
+    }
+
+    /// Sets a param as `--set` would, from the text that `value` displays as.
+    pub fn set(&mut self, param: &str, value: impl fmt::Display) -> Result<(), Error> {
+        let checker = self.checker.get();
+        let refused = |error| Error::of(&[error], checker.sources());
+        let index = find_param(checker.model(), param).map_err(refused)?;
+        self.set[index] = Some(parse_value(&checker.model().params[index], &value.to_string()).map_err(refused)?);
+        Ok(())
+    }
+
+    /// Does one run, with the results of `sim run --seed SEED --run REPLICATION`.
+    pub fn run(&self, seed: u64, replication: u64) -> Result<Results, Error> {
+        let (model, sources) = (self.checker.get().model(), self.checker.get().sources());
+        deeply(|| {
+            let program = compile(model, sources, &self.set).map_err(|error| Error::of(&[error], sources))?;
+            let settings = Settings { seed: Seed { seed, run: replication }, ties: None, horizon: None, warmup: None };
+            let (host, interrupt) =
+                (Listener { files: Arc::clone(&self.files), printed: String::new() }, Interrupt::default());
+            let mut run = Run::new(&program, settings, Box::new(host), interrupt.flag());
+            let replication = Replication {
+                number: replication,
+                sources,
+                max_events: None,
+                interrupt: &interrupt,
+                stops_on_interrupt: false,
+                progress: &|_| {},
+            };
+            match replication.perform(&mut run) {
+                (_, Some(failure)) => Err(Error::of(&[failure], sources)),
+                (outcome, None) => {
+                    Ok(Results { outcome, printed: std::mem::take(&mut run.host::<Listener>().printed) })
+                }
+            }
+        })
+    }
+}
+
+impl Results {
+    /// The value of a report, such as `mean_wait` or `sold[Red]`; a Bool counts as 0 or 1. There is none if the
+    /// report is `none`, or the model has no such report.
+    pub fn report(&self, name: &str) -> Option<f64> {
+        self.outcome.report(name)?.number()
+    }
+
+    /// Every report, in the model's order.
+    pub fn reports(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.outcome.reports.iter().map(|(name, value)| (&**name, value.number()))
+    }
+
+    /// The time on the clock when the run ended.
+    pub fn time(&self) -> f64 {
+        self.outcome.time
+    }
+
+    /// How many events fired.
+    pub fn events(&self) -> u64 {
+        self.outcome.events
+    }
+
+    /// The lines that the model printed.
+    pub fn printed(&self) -> &str {
+        &self.printed
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model").finish_non_exhaustive()
+    }
+}
+
+/// `unwrap` and a failing `main` show this, so it keeps the message's lines.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error {
+    fn of(errors: &[Diagnostic], sources: &Sources) -> Error {
+        Error(errors.iter().map(|error| error.render(sources, false)).collect::<String>().trim_end().into())
+    }
+}
+
+fn deeply<R: Send>(work: impl FnOnce() -> Result<R, Error> + Send) -> Result<R, Error> {
+    on_deep_stack(work).map_err(|error| Error::of(&[error], &Sources::default()))?
+}
+
+/// Dropping a tree takes as much stack as the tree is deep. It is `None` only while that is done.
+struct DeepChecker(Option<Checker>);
+
+impl DeepChecker {
+    fn get(&self) -> &Checker {
+        self.0.as_ref().expect("it is taken only when dropped")
+    }
+}
+
+impl Drop for DeepChecker {
+    fn drop(&mut self) {
+        if on_deep_stack(|| drop(self.0.take())).is_err() {
+            std::mem::forget(self.0.take());
+        }
+    }
+}
+
+/// Keeps the lines printed, and nothing else that a run gives out.
+struct Listener {
+    files: Arc<Files>,
+    printed: String,
+}
+
+impl Host for Listener {
+    fn print(&mut self, line: &str) -> Result<(), String> {
+        self.printed.try_reserve(line.len() + 1).map_err(|_| "there is no memory left for what is printed")?;
+        self.printed.extend([line, "\n"]);
+        Ok(())
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String> {
+        self.files.read(path)
+    }
+
+    fn wants_rows(&self) -> bool {
+        false
+    }
+
+    fn record(&mut self, _: usize, _: f64, _: &[Datum]) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn wants_frames(&self) -> bool {
+        false
+    }
+
+    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn warn(&mut self, _: Diagnostic) {}
+}

@@ -1,0 +1,110 @@
+//! The `sim` command.
+
+mod check;
+mod ctrl_c;
+mod fmt;
+mod host;
+mod merge;
+mod plan;
+mod present;
+mod progress;
+mod resume;
+mod run;
+mod run_args;
+mod trace;
+mod workers;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::model::on_deep_stack;
+use crate::output::console::{self, Loss, Stream};
+use crate::output::folder::Trouble;
+
+const EXAMPLES: &str = "\
+Examples:
+  sim run bank.sim                     Run a model once
+  sim run bank.sim --runs 100          Means and 95% intervals over 100 runs
+  sim params bank.sim                  See what can be set
+  sim help run                         All the flags of a command";
+
+/// Discrete-event and agent-based simulation
+#[derive(Parser)]
+#[command(name = "sim", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check and run a model, once or as an experiment
+    Run(Box<run_args::RunArgs>),
+    /// Report every problem in models, without running them
+    Check {
+        #[arg(value_name = "MODEL", required = true, value_hint = ValueHint::FilePath)]
+        models: Vec<PathBuf>,
+    },
+    /// List a model's params, with their types, defaults and comments
+    Params {
+        #[arg(value_hint = ValueHint::FilePath)]
+        model: PathBuf,
+    },
+    /// Join the shards of an experiment
+    Merge(merge::MergeArgs),
+    /// Format models
+    Fmt(fmt::FmtArgs),
+    /// Print a script that completes sim's commands and flags in a shell
+    #[command(after_help = "Example:\n  sim completions bash > ~/.local/share/bash-completion/completions/sim")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    /// The model failed while running, or results could not be written.
+    Failed = 1,
+    /// Nothing ran.
+    Refused = 2,
+    Interrupted = 130,
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command } = Arguments::parse();
+    let mut exit = on_deep_stack(|| perform(command)).unwrap_or_else(|error| fail(error.into(), &Sources::default()));
+    console::flush();
+    if let Some(Loss::Failed(cause)) = console::loss() {
+        console::show(&Diagnostic::error(format!("cannot write the output: {cause}")), &Sources::default());
+        console::flush();
+        exit = exit.max(Exit::Failed);
+    }
+    ExitCode::from(exit as u8)
+}
+
+fn perform(command: Command) -> Exit {
+    match command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check { models } => check::check(&models),
+        Command::Params { model } => check::params(&model),
+        Command::Merge(arguments) => merge::merge(&arguments).unwrap_or_else(|it| fail(it, &Sources::default())),
+        Command::Fmt(arguments) => fmt::fmt(&arguments),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "sim", &mut Stream::Out);
+            Exit::Done
+        }
+    }
+}
+
+/// Says what went wrong.
+fn fail(trouble: Trouble, sources: &Sources) -> Exit {
+    let (diagnostic, exit) = match trouble {
+        Trouble::Refused(diagnostic) => (diagnostic, Exit::Refused),
+        Trouble::Unwritten(diagnostic) => (diagnostic, Exit::Failed),
+    };
+    console::show(&diagnostic, sources);
+    exit
+}

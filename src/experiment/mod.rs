@@ -1,0 +1,20 @@
+//! Runs and their replications: which to do, doing one, and what they add up to.
+
+mod design;
+mod interrupt;
+mod ledger;
+mod outcome;
+mod replication;
+mod saved;
+mod scenarios;
+mod summary;
+mod sweep;
+
+pub use design::{Design, Point, Shard};
+pub use interrupt::Interrupt;
+pub use ledger::Ledger;
+pub use outcome::Outcome;
+pub use replication::Replication;
+pub use scenarios::scenarios;
+pub use summary::{Estimate, PointResults, declared_name};
+pub use sweep::{Axis, cross, sweep};

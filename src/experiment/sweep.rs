@@ -1,0 +1,156 @@
+//! The values that `--sweep` gives a param, and their product.
+
+use crate::check::tree::{Model, Param};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::model::{find_param, parse_value, without_separators};
+use crate::runtime::Datum;
+use crate::types::Type;
+
+/// Params that vary together, and the values that they take.
+pub struct Axis {
+    /// Positions among the model's params.
+    pub params: Vec<usize>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Default)]
+pub struct Row {
+    pub name: Option<String>,
+    /// One for each of the axis's params.
+    pub values: Vec<Datum>,
+}
+
+/// Reads `a,b,c` or `from:to:step`.
+pub fn sweep(model: &Model, name: &str, text: &str) -> Result<Axis, Diagnostic> {
+    let index = find_param(model, name)?;
+    let param = &model.params[index];
+    let is_range = matches!(param.ty, Type::Int | Type::Float) && text.contains(':');
+    let words = if is_range { range(param, text)? } else { text.split(',').map(|word| word.trim().into()).collect() };
+    let row = |word: &String| Ok(Row { name: None, values: vec![parse_value(param, word)?] });
+    if matches!(param.ty, Type::Int | Type::Float) && text.contains("..") {
+        return Err(refusal(param, text, "this is not how a range is written here"));
+    }
+    Ok(Axis { params: vec![index], rows: words.iter().map(row).collect::<Result<_, Diagnostic>>()? })
+}
+
+/// Every combination of the axes' rows, the first axis varying slowest.
+pub fn cross(axes: &[Axis]) -> Result<Axis, Diagnostic> {
+    let size = axes.iter().fold(1, |size: usize, axis| size.saturating_mul(axis.rows.len()));
+    if size > limits::POINTS {
+        let factors: Vec<String> = axes.iter().map(|axis| axis.rows.len().to_string()).collect();
+        return Err(too_many_points(&factors.join(" × ")));
+    }
+    let joined = |outer: &Row, inner: &Row| Row {
+        name: outer.name.clone().or_else(|| inner.name.clone()),
+        values: [&outer.values[..], &inner.values[..]].concat(),
+    };
+    let rows = axes.iter().fold(vec![Row::default()], |rows, axis| {
+        rows.iter().flat_map(|outer| axis.rows.iter().map(move |inner| joined(outer, inner))).collect()
+    });
+    Ok(Axis { params: axes.iter().flat_map(|axis| axis.params.iter().copied()).collect(), rows })
+}
+
+pub(super) fn too_many_points(count: &str) -> Diagnostic {
+    Diagnostic::error(format!("the experiment has {count} points, and the limit is {}", limits::POINTS))
+        .help("take larger steps, or vary fewer params at once")
+}
+
+fn refusal(param: &Param, text: &str, problem: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot sweep `{}` over `{text}`: {problem}", param.name))
+        .help(format!("write `{0}=from:to:step`, such as `{0}=10:50:5`, or a list, such as `{0}=1,2,5`", param.name))
+}
+
+/// The values of a range, as text. They are worked out in decimal, so that `0:0.3:0.1` ends on the Float `0.3`.
+fn range(param: &Param, text: &str) -> Result<Vec<String>, Diagnostic> {
+    let refuse = |problem: &str| refusal(param, text, problem);
+    let words = match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+        [from, to, step] => [from, to, step],
+        [from, to] if param.ty == Type::Int => [from, to, "1"],
+        [_, _] => return Err(refuse("it has no step")),
+        _ => return Err(refuse("a range has three parts")),
+    };
+    let mut decimals = Vec::new();
+    for word in words {
+        decimals.push(decimal(word).ok_or_else(|| refuse(&format!("`{word}` is not a finite number")))?);
+    }
+    let exponent = decimals.iter().filter(|(digits, _)| *digits != 0).map(|(_, power)| *power).min().unwrap_or(0);
+    let exponent = if param.ty == Type::Int { exponent.min(0) } else { exponent };
+    let scaled = |&(digits, power): &(i128, i32)| match digits {
+        0 => Some(0),
+        _ => digits.checked_mul(10i128.checked_pow(power.abs_diff(exponent))?).filter(|n| n.abs() < i128::MAX / 2),
+    };
+    let [Some(from), Some(to), Some(step)] = [0, 1, 2].map(|part| scaled(&decimals[part])) else {
+        return Err(refuse("its numbers differ too much in size"));
+    };
+    if step == 0 {
+        return Err(refuse("the step is 0"));
+    }
+    if (to - from).signum() * step.signum() < 0 {
+        return Err(refuse("the step leads away from the end"));
+    }
+    if step.abs() > (to - from).abs() && from != to {
+        return Err(refuse("the step is larger than the whole range"));
+    }
+    let count = (to - from) / step + 1;
+    if count > limits::POINTS as i128 {
+        return Err(too_many_points(&count.to_string()));
+    }
+    Ok((0..count).map(|k| decimal_text(from + k * step, exponent)).collect())
+}
+
+/// Digits, and the power of ten that they are multiplied by.
+fn decimal(word: &str) -> Option<(i128, i32)> {
+    let word = without_separators(word);
+    word.parse().ok().filter(|number: &f64| number.is_finite())?;
+    let (mantissa, exponent) = word.split_once(['e', 'E']).unwrap_or((&word, "0"));
+    let (whole, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let power = i32::from(exponent.parse::<i16>().ok()?) - i32::try_from(places.len()).ok()?;
+    Some((format!("{whole}{places}").parse().ok()?, power))
+}
+
+fn decimal_text(digits: i128, exponent: i32) -> String {
+    let scientific = format!("{digits}e{exponent}");
+    // An Int may have more digits than a Float keeps.
+    if exponent == 0 { digits.to_string() } else { scientific.parse().map_or(scientific, |x: f64| x.to_string()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(ty: Type, text: &str) -> Result<String, String> {
+        let param =
+            Param { name: "x".into(), span: Default::default(), ty, is_path: false, comment: "".into(), default: 0 };
+        range(&param, text).map(|words| words.join(" ")).map_err(|error| error.message)
+    }
+
+    #[test]
+    fn steps_are_exact_in_decimal_and_include_the_end() {
+        assert_eq!(values(Type::Float, "0:0.3:0.1").unwrap(), "0 0.1 0.2 0.3");
+        assert_eq!(values(Type::Float, "0.9:0.6:-0.15").unwrap(), "0.9 0.75 0.6");
+        assert_eq!(values(Type::Float, "-.5:1:.7").unwrap(), "-0.5 0.2 0.9");
+        assert_eq!(values(Type::Float, "1e-3:3e-3:1e-3").unwrap(), "0.001 0.002 0.003");
+        assert_eq!(values(Type::Int, "1e3:3_000:1e3").unwrap(), "1000 2000 3000");
+        assert_eq!(
+            values(Type::Int, "9007199254740993:9007199254740994").unwrap(),
+            "9007199254740993 9007199254740994"
+        );
+        assert_eq!(values(Type::Int, "2:2:5").unwrap(), "2");
+    }
+
+    #[test]
+    fn a_range_that_cannot_be_meant_is_refused() {
+        for (text, cause) in [
+            ("0:1:0", "the step is 0"),
+            ("1:0:0.1", "leads away"),
+            ("0:0.1:1", "larger than the whole range"),
+            ("0:1", "no step"),
+            ("0:inf:1", "not a finite number"),
+            ("0:1:1e-12", "1000000000001 points"),
+            ("0:1e300:1e-300", "differ too much"),
+        ] {
+            assert!(values(Type::Float, text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Reading files, with a limit on their size.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use sha2::{Digest, Sha256};
+
+use crate::limits;
+
+/// The data files of a model. Each is read once, so that every run sees the same bytes.
+#[derive(Default)]
+pub struct Files(Mutex<HashMap<PathBuf, Arc<DataFile>>>);
+
+pub struct DataFile {
+    pub bytes: Arc<[u8]>,
+    fingerprint: OnceLock<String>,
+}
+
+impl DataFile {
+    pub fn fingerprint(&self) -> &str {
+        self.fingerprint.get_or_init(|| fingerprint(&self.bytes))
+    }
+}
+
+impl Files {
+    pub fn read(&self, path: &Path) -> Result<Arc<[u8]>, String> {
+        self.open(path).map(|file| Arc::clone(&file.bytes))
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Arc<DataFile>, String> {
+        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(file) = files.get(path) {
+            return Ok(Arc::clone(file));
+        }
+        let bytes = read_at_most(path, limits::DATA_BYTES);
+        let bytes = bytes.map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
+        let file = Arc::new(DataFile { bytes: bytes.into(), fingerprint: OnceLock::new() });
+        files.insert(path.into(), Arc::clone(&file));
+        Ok(file)
+    }
+}
+
+/// The way to `path` from `folder`, which stays the same wherever the two are named from.
+pub fn seen_from(folder: &Path, path: &Path) -> String {
+    let way = match path.strip_prefix(folder) {
+        Ok(inside) if inside.is_relative() => inside.into(),
+        _ => match (Path::new(".").join(folder).canonicalize(), std::path::absolute(path)) {
+            (Ok(from), Ok(to)) => {
+                let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+                from.iter().skip(shared).map(|_| "..".as_ref()).chain(to.iter().skip(shared)).collect()
+            }
+            _ => PathBuf::from(path),
+        },
+    };
+    way.strip_prefix(".").unwrap_or(&way).display().to_string()
+}
+
+/// SHA-256, in hexadecimal.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The system's words for an error, without its number.
+pub fn reason(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file".into(),
+        io::ErrorKind::IsADirectory => "it is a folder".into(),
+        _ => match error.to_string().split_once(" (os error") {
+            Some((words, _)) => words.to_lowercase(),
+            None => error.to_string(),
+        },
+    }
+}
+
+pub(super) fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > limit as u64 {
+        return Err(too_large(limit));
+    }
+    take_at_most(file, limit)
+}
+
+pub(super) fn take_at_most(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+fn too_large(limit: usize) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MB", limit / 1_000_000))
+}

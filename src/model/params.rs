@@ -1,0 +1,113 @@
+//! A param's value, from the text that a person typed.
+
+use crate::check::tree::{Model, Param};
+use crate::diagnostic::{Diagnostic, closest};
+use crate::runtime::Datum;
+use crate::types::{EnumType, Type};
+
+/// A Float holds every whole number up to this.
+const EXACT_UP_TO: f64 = (1u64 << 53) as f64;
+
+/// The position of the param called `name`.
+pub fn find_param(model: &Model, name: &str) -> Result<usize, Diagnostic> {
+    let names = || model.params.iter().map(|param| param.name.as_str());
+    names().position(|known| known == name).ok_or_else(|| {
+        let error = Diagnostic::error(format!("the model has no param called `{name}`"));
+        if let Some(global) = model.globals.iter().find(|global| global.name == name) {
+            let help = "declare it with `param` to set it from outside";
+            return error.at(global.span).label("this is a variable").help(help);
+        }
+        error.help(match closest(name, names()) {
+            Some(guess) => format!("did you mean `{guess}`?"),
+            None if model.params.is_empty() => format!("it has none at all; declare one with `param {name} = ...`"),
+            None => format!("its params are {}", names().collect::<Vec<_>>().join(", ")),
+        })
+    })
+}
+
+pub fn parse_value(param: &Param, text: &str) -> Result<Datum, Diagnostic> {
+    let word = text.trim();
+    let value = match &param.ty {
+        Type::Int => parse_int(word).map(Datum::Int),
+        Type::Float => parse_float(word).map(Datum::Float),
+        Type::Bool => word.to_ascii_lowercase().parse().ok().map(Datum::Bool),
+        Type::Enum(choices) => enum_value(choices, word).map(|name| Datum::Text(name.clone())),
+        _ => Some(Datum::Text(text.into())),
+    };
+    value.ok_or_else(|| {
+        let shown = if word.is_empty() { "nothing".into() } else { format!("`{word}`") };
+        let error = Diagnostic::error(format!("cannot set `{}` to {shown}", param.name));
+        error.at(param.span).label(format!("its type is {}", param.ty)).help(advice(param, word))
+    })
+}
+
+fn advice(param: &Param, word: &str) -> String {
+    match &param.ty {
+        Type::Bool => "write `true` or `false`".into(),
+        Type::Enum(choices) => match closest(word, choices.values.iter().map(String::as_str)) {
+            Some(guess) => format!("did you mean `{guess}`?"),
+            None => format!("its values are {}", choices.values.join(", ")),
+        },
+        _ if word.contains([',', ':']) => {
+            "write one number, with a point for decimals and no commas; for several values, use --sweep".into()
+        }
+        Type::Int => match parse_float(word) {
+            Some(number) if number.is_finite() && number.abs() > EXACT_UP_TO => {
+                format!("write out a whole number from {} to {}", i64::MIN, i64::MAX)
+            }
+            Some(_) => format!("give a whole number or, to allow others, declare it `param {}: Float`", param.name),
+            None => "write a whole number, such as `12`".into(),
+        },
+        _ => "write a number, such as `12`, `0.5`, `1e-3` or `inf`".into(),
+    }
+}
+
+/// Drops each `_` that stands between two digits.
+pub fn without_separators(text: &str) -> String {
+    let digit_at = |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_digit);
+    let separates = |at: usize| digit_at(at.checked_sub(1)) && digit_at(Some(at + 1));
+    text.char_indices().filter(|&(at, c)| c != '_' || !separates(at)).map(|(_, c)| c).collect()
+}
+
+pub(super) fn parse_int(text: &str) -> Option<i64> {
+    let whole = |number: &f64| number.fract() == 0.0 && number.abs() < EXACT_UP_TO;
+    without_separators(text).parse().ok().or_else(|| parse_float(text).filter(whole).map(|number| number as i64))
+}
+
+pub(super) fn parse_float(text: &str) -> Option<f64> {
+    match text {
+        "inf" | "never" => Some(f64::INFINITY),
+        "-inf" => Some(f64::NEG_INFINITY),
+        _ => without_separators(text).parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+fn enum_value<'a>(choices: &'a EnumType, word: &str) -> Option<&'a String> {
+    let word = word.strip_prefix(&format!("{}.", choices.name)).unwrap_or(word);
+    let mut alike = choices.values.iter().filter(|value| value.to_lowercase() == word.to_lowercase());
+    choices.values.iter().find(|value| *value == word).or_else(|| alike.next().filter(|_| alike.next().is_none()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{parse_float, parse_int};
+
+    #[test]
+    fn an_int_is_read_only_when_it_is_exact() {
+        for (text, value) in [("-12", -12), ("1_000", 1000), ("1e6", 1_000_000), ("9223372036854775807", i64::MAX)] {
+            assert_eq!(parse_int(text), Some(value));
+        }
+        for text in ["2.5", "", "1,000", "_1", "1__0", "inf", "9223372036854775808", "1e17", "0x10"] {
+            assert_eq!(parse_int(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_float_may_be_infinite_only_by_name() {
+        assert_eq!(parse_float("never"), Some(f64::INFINITY));
+        assert_eq!(parse_float("1_000.5"), Some(1000.5));
+        for text in ["1e999", "nan", "0,5", "5%"] {
+            assert_eq!(parse_float(text), None, "{text}");
+        }
+    }
+}

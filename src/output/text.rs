@@ -1,0 +1,166 @@
+//! Results laid out for people.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::experiment::{Design, Estimate, PointResults};
+use crate::runtime::{Datum, float_text};
+
+const REPORT_DIGITS: usize = 10;
+
+/// A Float to 10 significant digits.
+pub fn rounded(datum: &Datum) -> String {
+    match datum {
+        Datum::Float(number) => to_digits(*number, REPORT_DIGITS),
+        other => other.to_string(),
+    }
+}
+
+fn to_digits(number: f64, digits: usize) -> String {
+    let rounded = format!("{number:.*e}", digits - 1).parse().ok().filter(|rounded: &f64| rounded.is_finite());
+    float_text(rounded.unwrap_or(number))
+}
+
+/// Such as `1 run` and `2 runs`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Without the characters that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Lines of aligned cells. The columns for which `to_right` holds are aligned on the right.
+pub fn columns(rows: &[Vec<String>], to_right: impl Fn(usize) -> bool) -> String {
+    let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            let padding = " ".repeat(widths[column] - cell.width());
+            if to_right(column) { padding + cell } else { cell.clone() + &padding }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// The means and intervals of an experiment.
+pub fn summary(design: &Design, points: &[PointResults]) -> String {
+    let names = PointResults::report_names(points);
+    if names.is_empty() {
+        return String::new();
+    }
+    if design.label(0).is_empty() {
+        let row = |(name, estimate): (&String, &Estimate)| {
+            [vec![name.clone()], Scale::of([estimate]).cells(estimate)].concat()
+        };
+        let header = ["report", "mean", "95% interval", "sd", "runs"].map(String::from).to_vec();
+        return columns(&[vec![header], points[0].summary.iter().map(row).collect()].concat(), |column| column > 0);
+    }
+    let mut blocks: Vec<String> = names.iter().map(|name| comparison(design, points, name)).collect();
+    if points.len() > 1 {
+        blocks
+            .push("A difference is from the first point, run by run; * marks one whose interval excludes 0.\n".into());
+    }
+    blocks.join("\n")
+}
+
+/// One report, at each point.
+fn comparison(design: &Design, points: &[PointResults], report: &str) -> String {
+    let scale = Scale::of(points.iter().filter_map(|point| point.summary.get(report)));
+    let named = design.has_scenario_names();
+    let mut header: Vec<&str> = named.then_some("scenario").into_iter().collect();
+    header.extend(design.varied.iter().map(String::as_str));
+    header.extend(["mean", "95% interval", "sd", "runs"]);
+    header.extend(["difference", "95% interval"].iter().filter(|_| points.len() > 1));
+    let mut rows = vec![header.into_iter().map(String::from).collect::<Vec<_>>()];
+    for (index, point) in points.iter().enumerate() {
+        let Some(estimate) = point.summary.get(report) else { continue };
+        let mut row: Vec<String> = design.points[index].name.iter().cloned().collect();
+        row.extend(design.varied_at(index).map(|(_, value)| value.to_string()));
+        row.extend(scale.cells(estimate));
+        if let Some(difference) = estimate.difference {
+            let sign = if difference.mean.is_some_and(|mean| mean > 0.0) { "+" } else { "" };
+            row.push(format!("{sign}{}", scale.number(difference.mean)));
+            row.push(scale.interval(difference.low, difference.high));
+            let is_clear =
+                difference.low.is_some_and(|low| low > 0.0) || difference.high.is_some_and(|high| high < 0.0);
+            row.extend(is_clear.then(|| "*".into()));
+        }
+        rows.push(row);
+    }
+    let table = columns(&rows, |column| column > 0 || !named);
+    printable(report) + "\n" + &table.lines().map(|line| format!("  {line}\n")).collect::<String>()
+}
+
+/// How the figures of one report are rounded: to about the digits that its intervals leave meaningful.
+enum Scale {
+    Places(usize),
+    Digits(usize),
+}
+
+impl Scale {
+    fn of<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> Scale {
+        let (mut narrowest, mut largest) = (f64::INFINITY, 0.0f64);
+        for estimate in estimates {
+            let size = estimate.mean.map_or(0.0, f64::abs);
+            let difference = estimate.difference.unwrap_or_default();
+            let widths = [estimate.high.zip(estimate.low), difference.high.zip(difference.low)];
+            // A width this small is rounding error, as when two points differ by a constant.
+            let widths = widths.into_iter().flatten().map(|(high, low)| high - low).filter(|w| *w > size * 1e-11);
+            narrowest = widths.fold(narrowest, f64::min);
+            largest = largest.max(size);
+        }
+        let magnitude = |size: f64| libm::floor(libm::log10(size));
+        let places = (1.0 - magnitude(narrowest / 2.0)).max(2.0 - magnitude(largest.max(narrowest)));
+        match narrowest.is_finite() {
+            true if places <= 9.0 && largest < 1e15 => Scale::Places(places.max(0.0) as usize),
+            true => Scale::Digits((magnitude(largest.max(narrowest) / narrowest) as usize + 3).min(15)),
+            false => Scale::Digits(REPORT_DIGITS),
+        }
+    }
+
+    fn number(&self, number: Option<f64>) -> String {
+        match (number, self) {
+            (None, _) => "none".into(),
+            (Some(number), Scale::Places(places)) => format!("{number:.places$}"),
+            (Some(number), Scale::Digits(digits)) => to_digits(number, *digits),
+        }
+    }
+
+    fn interval(&self, low: Option<f64>, high: Option<f64>) -> String {
+        low.map_or("-".into(), |_| format!("{} to {}", self.number(low), self.number(high)))
+    }
+
+    fn cells(&self, estimate: &Estimate) -> Vec<String> {
+        let sd = estimate.sd.map_or("-".into(), |sd| self.number(Some(sd)));
+        vec![self.number(estimate.mean), self.interval(estimate.low, estimate.high), sd, estimate.n.to_string()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_is_rounded_to_ten_significant_digits() {
+        let shown = [0.1 + 0.2, 2.0 / 3.0, 123_456_789_012.0, 1e-9 / 3.0, f64::INFINITY, f64::MAX];
+        let expected = ["0.3", "0.6666666667", "123456789000", "3.333333333e-10", "inf", "1.7976931348623157e308"];
+        assert_eq!(shown.map(|number| rounded(&Datum::Float(number))), expected);
+        assert_eq!(rounded(&Datum::Int(123_456_789_012)), "123456789012");
+    }
+
+    #[test]
+    fn a_mean_keeps_two_digits_of_its_half_width() {
+        let cells = |mean: f64, half: f64| {
+            let (low, high) = (Some(mean - half), Some(mean + half));
+            let estimate = Estimate { n: 9, mean: Some(mean), sd: None, low, high, difference: None };
+            Scale::of([&estimate]).cells(&estimate)[..2].join(", ")
+        };
+        assert_eq!(cells(8.71234, 0.0312), "8.712, 8.681 to 8.744");
+        assert_eq!(cells(15234.5, 250.2), "15234, 14984 to 15485");
+        assert_eq!(cells(1.23456e-12, 2e-14), "1.235e-12, 1.215e-12 to 1.255e-12");
+        assert_eq!(cells(0.25, 0.0), "0.25, 0.25 to 0.25");
+    }
+}

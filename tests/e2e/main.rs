@@ -1,0 +1,3 @@
+//! Tests of the `sim` binary, used as a person would use it.
+
+mod sandbox;
