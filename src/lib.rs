@@ -42,6 +42,8 @@ mod library;
 
 mod limits;
 
+mod lsp;
+
 mod model;
 
 mod output;

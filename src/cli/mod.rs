@@ -57,6 +57,12 @@ enum Command {
     Merge(merge::MergeArgs),
     /// Format models
     Fmt(fmt::FmtArgs),
+    /// Serve an editor, as a language server on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it to every server
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that completes sim's commands and flags in a shell
     #[command(after_help = "Example:\n  sim completions bash > ~/.local/share/bash-completion/completions/sim")]
     Completions { shell: clap_complete::Shell },
@@ -92,6 +98,13 @@ fn perform(command: Command) -> Exit {
         Command::Params { model } => check::params(&model),
         Command::Merge(arguments) => merge::merge(&arguments).unwrap_or_else(|it| fail(it, &Sources::default())),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
+        Command::Lsp { .. } => match crate::lsp::serve() {
+            Ok(()) => Exit::Done,
+            Err(error) => {
+                console::show(&error, &Sources::default());
+                Exit::Failed
+            }
+        },
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "sim", &mut Stream::Out);
             Exit::Done

@@ -1,0 +1,170 @@
+//! The language server, which an editor talks to on standard input and output.
+
+mod completion;
+mod files;
+mod highlighting;
+mod outline;
+mod positions;
+mod problems;
+mod queries;
+mod workspace;
+
+use std::collections::BTreeMap;
+
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{self, Notification as _};
+use lsp_types::request::{self, Request as _};
+use lsp_types::{PublishDiagnosticsParams, Uri};
+use serde_json::json;
+
+use crate::diagnostic::Diagnostic;
+use workspace::Workspace;
+
+type Fallible = Result<(), Box<dyn std::error::Error>>;
+
+/// Serves one editor until it says to exit. Needs a stack of `limits::STACK_BYTES`.
+pub fn serve() -> Result<(), Diagnostic> {
+    let (connection, threads) = Connection::stdio();
+    let mut server = Server { connection, workspace: Workspace::default(), published: BTreeMap::new() };
+    let outcome = server.converse();
+    drop(server);
+    // After a failure the reader may still be waiting for input, so it is not waited for.
+    outcome.and_then(|()| Ok(threads.join()?)).map_err(|error| {
+        Diagnostic::error(format!("the language server has stopped: {error}"))
+            .help("`sim lsp` is for an editor to start, and speaks the Language Server Protocol")
+    })
+}
+
+struct Server {
+    connection: Connection,
+    workspace: Workspace,
+    /// What the editor is showing for each file.
+    published: BTreeMap<Uri, Vec<lsp_types::Diagnostic>>,
+}
+
+impl Server {
+    fn converse(&mut self) -> Fallible {
+        let (id, _) = self.connection.initialize_start()?;
+        let about = json!({ "name": "sim", "version": env!("CARGO_PKG_VERSION") });
+        self.connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": about }))?;
+        loop {
+            // Edits that have piled up are all taken in before any checking.
+            let message = match self.connection.receiver.try_recv() {
+                Ok(message) => message,
+                Err(_) => {
+                    self.publish()?;
+                    self.connection.receiver.recv().map_err(|_| "its input ended, or was not a message")?
+                }
+            };
+            match message {
+                Message::Request(request) => {
+                    self.publish()?;
+                    if self.connection.handle_shutdown(&request)? {
+                        return Ok(());
+                    }
+                    self.connection.sender.send(self.answer(request).into())?;
+                }
+                Message::Notification(it) if it.method == notification::Exit::METHOD => {
+                    return Err("it was told to exit without being shut down".into());
+                }
+                Message::Notification(notification) => {
+                    // The protocol has no way to refuse a notification.
+                    if let Err(error) = self.take_in(notification) {
+                        eprintln!("{error}");
+                    }
+                }
+                Message::Response(_) => {}
+            }
+        }
+    }
+
+    fn answer(&self, request: Request) -> Response {
+        let workspace = &self.workspace;
+        match request.method.as_str() {
+            request::HoverRequest::METHOD => reply::<request::HoverRequest>(request, |params| {
+                queries::hover(workspace, &params.text_document_position_params)
+            }),
+            request::GotoDefinition::METHOD => reply::<request::GotoDefinition>(request, |params| {
+                queries::definition(workspace, &params.text_document_position_params).map(Into::into)
+            }),
+            request::Completion::METHOD => reply::<request::Completion>(request, |params| {
+                completion::complete(workspace, &params.text_document_position).map(Into::into)
+            }),
+            request::DocumentSymbolRequest::METHOD => reply::<request::DocumentSymbolRequest>(request, |params| {
+                Some(outline::outline(workspace.view(&params.text_document.uri)?.file).into())
+            }),
+            request::Formatting::METHOD => reply::<request::Formatting>(request, |params| {
+                queries::formatting(workspace.view(&params.text_document.uri)?.file)
+            }),
+            request::SemanticTokensFullRequest::METHOD => {
+                reply::<request::SemanticTokensFullRequest>(request, |params| {
+                    Some(highlighting::highlighting(workspace.view(&params.text_document.uri)?.file).into())
+                })
+            }
+            other => {
+                Response::new_err(request.id, ErrorCode::MethodNotFound as i32, format!("`{other}` is not supported"))
+            }
+        }
+    }
+
+    fn take_in(&mut self, Notification { method, params }: Notification) -> Fallible {
+        match method.as_str() {
+            notification::DidOpenTextDocument::METHOD => {
+                let document = serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(params)?.text_document;
+                self.workspace.set_text(document.uri, document.text);
+            }
+            notification::DidChangeTextDocument::METHOD => {
+                let mut params: lsp_types::DidChangeTextDocumentParams = serde_json::from_value(params)?;
+                if let Some(whole) = params.content_changes.pop() {
+                    self.workspace.set_text(params.text_document.uri, whole.text);
+                }
+            }
+            notification::DidCloseTextDocument::METHOD => {
+                let params: lsp_types::DidCloseTextDocumentParams = serde_json::from_value(params)?;
+                self.workspace.close(&params.text_document.uri);
+            }
+            notification::DidSaveTextDocument::METHOD | notification::DidChangeWatchedFiles::METHOD => {
+                self.workspace.forget_models();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Checks what has changed, and tells the editor of each file whose problems are not the same as before.
+    fn publish(&mut self) -> Fallible {
+        if !self.workspace.check() {
+            return Ok(());
+        }
+        let problems = problems::by_file(&self.workspace);
+        let gone = self.published.keys().filter(|uri| !problems.contains_key(*uri)).map(|uri| (uri, Vec::new()));
+        let changed = problems.iter().filter(|(uri, found)| self.published.get(*uri) != Some(*found));
+        for (uri, diagnostics) in gone.chain(changed.map(|(uri, found)| (uri, found.clone()))) {
+            let params = PublishDiagnosticsParams { uri: uri.clone(), diagnostics, version: None };
+            let notification = Notification::new(notification::PublishDiagnostics::METHOD.into(), params);
+            self.connection.sender.send(notification.into())?;
+        }
+        self.published = problems;
+        Ok(())
+    }
+}
+
+fn capabilities() -> serde_json::Value {
+    json!({
+        "positionEncoding": lsp_types::PositionEncodingKind::UTF16,
+        "textDocumentSync": { "openClose": true, "change": lsp_types::TextDocumentSyncKind::FULL, "save": true },
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "completionProvider": { "triggerCharacters": ["."] },
+        "documentSymbolProvider": true,
+        "documentFormattingProvider": true,
+        "semanticTokensProvider": { "full": true, "legend": { "tokenTypes": highlighting::CLASSES, "tokenModifiers": [] } },
+    })
+}
+
+fn reply<R: request::Request>(request: Request, answer: impl FnOnce(R::Params) -> R::Result) -> Response {
+    match serde_json::from_value(request.params) {
+        Ok(params) => Response::new_ok(request.id, answer(params)),
+        Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+    }
+}

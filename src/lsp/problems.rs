@@ -1,0 +1,46 @@
+//! The checker's errors and warnings, as the protocol has them.
+
+use std::collections::BTreeMap;
+
+use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range, Uri};
+
+use super::workspace::{Checked, Workspace};
+use crate::diagnostic::Diagnostic;
+
+/// For every file of every open model.
+pub fn by_file(workspace: &Workspace) -> BTreeMap<Uri, Vec<lsp_types::Diagnostic>> {
+    let mut problems = BTreeMap::<Uri, Vec<lsp_types::Diagnostic>>::new();
+    for model in workspace.models() {
+        let mut found: BTreeMap<_, Vec<_>> = model.files.iter().map(|(uri, _)| (uri.clone(), Vec::new())).collect();
+        for diagnostic in &model.diagnostics {
+            let place = diagnostic.span.and_then(|span| model.locate(span));
+            let place = place.unwrap_or_else(|| Location::new(model.root().clone(), Range::default()));
+            found.entry(place.uri).or_default().push(convert(model, diagnostic, place.range));
+        }
+        for (uri, mut new) in found {
+            // Two models may import one file.
+            let known = problems.entry(uri).or_default();
+            new.retain(|problem| !known.contains(problem));
+            known.extend(new);
+        }
+    }
+    problems
+}
+
+fn convert(model: &Checked, diagnostic: &Diagnostic, range: Range) -> lsp_types::Diagnostic {
+    let Diagnostic { message, label, related, help, notes, .. } = diagnostic;
+    let help = help.iter().map(|help| format!("Help: {help}"));
+    let notes = notes.iter().map(|note| format!("Note: {note}"));
+    let lines: Vec<String> = [message.clone()].into_iter().chain(label.clone()).chain(help).chain(notes).collect();
+    let related = related.iter().filter_map(|(span, text)| {
+        Some(DiagnosticRelatedInformation { location: model.locate(*span)?, message: text.clone() })
+    });
+    lsp_types::Diagnostic {
+        range,
+        severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        source: Some("sim".into()),
+        message: lines.join("\n"),
+        related_information: Some(related.collect()),
+        ..lsp_types::Diagnostic::default()
+    }
+}
