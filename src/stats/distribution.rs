@@ -86,6 +86,10 @@ impl Distribution {
         self.max
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.whole
+    }
+
     /// The narrowest bins of which at most `bins` cover the values. Any limit is taken to be from 4 to 128.
     pub fn histogram(&self, bins: usize) -> Histogram {
         let mut shown = self.clone();

@@ -25,6 +25,7 @@ fn next_activity(context: &Context) -> f64 {
     context.get_current_time() + delay
 }
 
+#[expect(clippy::only_used_in_recursion, reason = "a plan carries its agent, as it would in any real model")]
 fn hold(context: &mut Context, agent: usize) {
     context.add_plan(next_activity(context), move |context| {
         context.get_data_mut(Ledger).counted += 1;
