@@ -1,0 +1,68 @@
+//! Histograms of one or more distributions, on the same bins.
+
+use super::{Plot, Sample, Series, Style};
+use crate::output::report::numbers::{brief, counted};
+use crate::stats::Distribution;
+
+/// Each series has a name and, if it had any values, their distribution. None if none had.
+pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Option<Plot> {
+    let mut present = named.iter().filter_map(|(_, distribution)| distribution.as_ref());
+    let mut all = present.next()?.clone();
+    present.for_each(|distribution| all.merge(distribution));
+    let bins = all.histogram((2.0 * (all.count() as f64 / named.len() as f64).sqrt()).clamp(12.0, 60.0) as usize);
+    // The bar of a whole number stands over it.
+    let shift = if all.is_whole() && bins.width == 1.0 { 0.5 } else { 0.0 };
+
+    let percentages = |distribution: &Distribution| {
+        let own = distribution.histogram(usize::MAX);
+        let mut shares = vec![0.0; bins.counts.len()];
+        for (bin, &count) in own.counts.iter().enumerate() {
+            let edge = own.start + bin as f64 * own.width;
+            let shared_bin = ((edge / bins.width - bins.start / bins.width) as usize).min(bins.counts.len() - 1);
+            shares[shared_bin] += 100.0 * count as f64 / distribution.count() as f64;
+        }
+        let bar = |(bin, y)| Some(Sample { x: bins.start + bin as f64 * bins.width - shift, y, ..Sample::default() });
+        shares.into_iter().enumerate().map(bar).collect()
+    };
+    let series = named.iter().map(|(name, distribution)| Series {
+        name: name.clone(),
+        samples: distribution.as_ref().map(percentages).unwrap_or_default(),
+    });
+    let subtitle = match named {
+        [_] => format!("% of {}; mean {}", counted(all.count(), "value"), brief(all.mean())),
+        _ => "% of values".to_owned(),
+    };
+    let (title, x_name) = (title.to_owned(), "value".to_owned());
+    Some(Plot { title, subtitle, x_name, style: Style::Bars(bins.width), series: series.collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::Tally;
+
+    fn of(values: &[f64]) -> (String, Option<Distribution>) {
+        let mut tally = Tally::default();
+        values.iter().for_each(|&x| tally.add(x));
+        (String::new(), tally.distribution())
+    }
+
+    fn bars(series: &Series) -> Vec<(f64, f64)> {
+        series.samples.iter().flatten().filter(|bar| bar.y > 0.0).map(|bar| (bar.x, bar.y)).collect()
+    }
+
+    #[test]
+    fn a_bar_stands_over_its_whole_number() {
+        let plot = histogram("", &[of(&[1.0, 1.0, 1.0, 3.0])]).unwrap();
+        assert_eq!(bars(&plot.series[0]), [(0.5, 75.0), (2.5, 25.0)]);
+    }
+
+    #[test]
+    fn series_of_different_spread_share_their_bins() {
+        // Twelve bins at most over 0 to 90 must be 8 wide.
+        let plot = histogram("", &[of(&[7.5, 8.5]), of(&[]), of(&[0.0, 90.0])]).unwrap();
+        assert_eq!(bars(&plot.series[0]), [(0.0, 50.0), (8.0, 50.0)]);
+        assert!(plot.series[1].samples.is_empty());
+        assert_eq!(bars(&plot.series[2]), [(0.0, 50.0), (88.0, 50.0)]);
+    }
+}

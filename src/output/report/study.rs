@@ -1,0 +1,49 @@
+//! A results folder, as the sections of the report see it.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::plot::COLOURS;
+use super::results::{Point, read_points};
+use super::room::{evenly, spaced_note};
+use crate::output::manifest::{Manifest, RESULTS};
+
+pub struct Study<'a> {
+    pub folder: &'a Path,
+    pub manifest: &'a Manifest,
+    pub points: Vec<Point>,
+    /// The points that are plotted, a colour each.
+    pub plotted: Vec<usize>,
+}
+
+impl<'a> Study<'a> {
+    pub fn read(folder: &'a Path, manifest: &'a Manifest) -> Result<Self, String> {
+        let points = read_points(&folder.join(RESULTS))?;
+        Ok(Self { folder, manifest, plotted: evenly(points.len(), COLOURS), points })
+    }
+
+    /// A scenario goes by its name, and by only those params that tell it from others of that name.
+    pub fn label(&self, point: usize) -> String {
+        let design = &self.manifest.design;
+        let Some(name) = &design.points[point].name else { return design.label(point) };
+        let namesakes = || (0..design.points.len()).filter(|&other| design.points[other].name.as_ref() == Some(name));
+        let telling = design
+            .varied_at(point)
+            .filter(|&(param, value)| namesakes().any(|other| design.value_at(other, param) != value));
+        telling.fold(name.clone(), |label, (param, value)| format!("{label}, {param}={value}"))
+    }
+
+    pub fn is_replicated(&self) -> bool {
+        self.points.iter().any(|point| point.runs.count > 1)
+    }
+
+    /// A map report can have different entries at different points.
+    pub fn report_names(&self) -> IndexSet<&str> {
+        self.points.iter().flat_map(|point| point.summary.keys().map(String::as_str)).collect()
+    }
+
+    pub fn plotted_note(&self) -> String {
+        spaced_note(self.plotted.len(), self.points.len(), "point")
+    }
+}
