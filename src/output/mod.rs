@@ -8,4 +8,5 @@ pub mod journal;
 pub mod json;
 pub mod manifest;
 pub mod publish;
+mod report;
 pub mod text;

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::folder::{Draft, Folder, Trouble, close};
 use super::journal::{Contents, Label, Reader, Tallies, write_record};
 use super::manifest::{self, Fingerprints, Frames, Manifest, Status};
-use super::{csv, json};
+use super::{csv, json, report};
 use crate::experiment::PointResults;
 
 /// The journals stay until every file is in place, so this can be done again if it fails.
@@ -34,6 +34,10 @@ fn complete(folder: &mut Folder, mut manifest: Manifest, drafts: Vec<Draft>, sta
     }
     drafts.into_iter().try_for_each(|draft| folder.put_in_place(draft))?;
     manifest.status = status;
+    if manifest.design.shard.is_none() {
+        let page = report::render(folder.path(), &manifest).map_err(io::Error::other)?;
+        folder.put_in_place(folder.write_draft(manifest::REPORT, |to| to.write_all(page.as_bytes()))?)?;
+    }
     folder.write_manifest(&manifest)?;
     folder.discard_journals()
 }
