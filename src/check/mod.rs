@@ -1,16 +1,53 @@
 //! Syntax tree to typed tree. Every rejection is made here or in `syntax`.
 
 mod analysis;
+mod annotations;
+mod arguments;
+mod assignment;
+mod bodies;
+mod branches;
+mod calls;
+mod completion;
+mod convert;
+mod declare;
+mod expressions;
+mod foreign;
+mod frames;
+mod imports;
 mod index;
+mod infer;
+mod members;
+mod misfits;
+mod names;
+mod operators;
+mod overloads;
+mod pass;
+mod patterns;
+mod results;
+mod scheduling;
+mod statements;
+mod symbols;
+mod top_level;
 pub mod tree;
+mod unknown;
+mod waiting;
 mod walk;
+mod wording;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Sources};
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostic, Source, Sources, Span};
+use crate::syntax::ast::StatementKind;
 use crate::types::{Signature, Type};
+use analysis::Analysis;
+use index::Index;
 pub use index::{Mention, Symbol, SymbolKind};
+use pass::Pass;
+use symbols::{Builtins, Symbols};
 use tree::{BodyId, Model};
 
 /// Gives the bytes of an imported file.
@@ -21,6 +58,11 @@ pub type Read<'r> = &'r mut dyn FnMut(&Path) -> io::Result<Vec<u8>>;
 pub struct Checker {
     model: Model,
     sources: Sources,
+    symbols: Symbols,
+    builtins: Arc<Builtins>,
+    index: Index,
+    imported: FxHashSet<PathBuf>,
+    analysis: Analysis,
 }
 
 /// What was typed at the prompt, once accepted.
@@ -39,22 +81,75 @@ pub struct Entry {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// The outcome of typing one source and its imports.
+struct Typed {
+    top_level: BodyId,
+    declares: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
 impl Checker {
-    pub fn new(_builtins: &'static [Signature]) -> Checker {
-        Checker { model: Model::default(), sources: Sources::default() }
+    pub fn new(builtins: &'static [Signature]) -> Checker {
+        Checker {
+            model: Model::default(),
+            sources: Sources::default(),
+            symbols: Symbols::default(),
+            builtins: Arc::new(Builtins::new(builtins)),
+            index: Index::default(),
+            imported: FxHashSet::default(),
+            analysis: Analysis::new(builtins),
+        }
     }
 
     /// Checks a model and its imports, giving errors and warnings in the order of the text. Called once, first; a
     /// prompt without a model loads an empty text. `name` is shown in messages, and imports are relative to `folder`.
-    pub fn load(&mut self, name: &str, folder: &Path, text: &str, _read: Read) -> Vec<Diagnostic> {
-        self.sources.add(name, folder, text);
-        vec![Diagnostic::error("models cannot be checked yet")]
+    pub fn load(&mut self, name: &str, folder: &Path, text: &str, read: Read) -> Vec<Diagnostic> {
+        self.imported.extend(Path::new(name).file_name().map(|file| imports::normalised(&folder.join(file))));
+        let source = self.sources.add(name, folder, text);
+        let Typed { top_level, mut diagnostics, .. } = self.type_source(source, None, read);
+        self.model.top_level = top_level;
+        if !has_errors(&diagnostics) {
+            diagnostics.extend(self.analysis.model(&mut self.model, &self.sources));
+        }
+        in_order(diagnostics)
     }
 
     /// Checks what was typed at the prompt. A rejected entry changes nothing, except that `sources` keeps its text for
     /// the diagnostics to point into. To ask only for a type, enter it in a clone.
     pub fn enter(&mut self, name: &str, text: &str, read: Read) -> Result<Entry, Vec<Diagnostic>> {
-        Err(self.load(name, Path::new(""), text, read))
+        let before = self.clone();
+        self.try_entry(name, text, read).inspect_err(|_| *self = Checker { sources: self.sources.clone(), ..before })
+    }
+
+    fn try_entry(&mut self, name: &str, text: &str, read: Read) -> Result<Entry, Vec<Diagnostic>> {
+        let source = self.sources.add(name, "", text);
+        let Typed { top_level: body, declares, mut diagnostics } = self.type_source(source.clone(), Some(source.start), read);
+        if has_errors(&diagnostics) {
+            return Err(in_order(diagnostics));
+        }
+        let (conduct, more) = self.analysis.entry(&mut self.model, &self.sources, body);
+        diagnostics.extend(more);
+        if has_errors(&diagnostics) {
+            return Err(in_order(diagnostics));
+        }
+        Ok(Entry {
+            body,
+            ty: self.model.bodies[body].result.clone(),
+            declares,
+            changes_nothing: conduct.changes_nothing && !declares,
+            pure: conduct.pure && !declares,
+            warnings: in_order(diagnostics),
+        })
+    }
+
+    fn type_source(&mut self, source: Arc<Source>, entry_start: Option<u32>, read: Read) -> Typed {
+        let span = Span::new(source.start, source.start + source.text.len() as u32);
+        let gathered = self.gather(source, read);
+        let mut pass = Pass::new(self);
+        (pass.entry_start, pass.incomplete, pass.diagnostics) = (entry_start, gathered.incomplete, gathered.diagnostics);
+        let top_level = pass.check_all(&gathered.statements, span);
+        let declares = gathered.statements.iter().any(|statement| is_declaration(&statement.kind));
+        Typed { top_level, declares, diagnostics: pass.diagnostics }
     }
 
     /// Can be compiled only if `load` gave no error.
@@ -67,23 +162,26 @@ impl Checker {
     }
 
     /// The warnings that depend on how the model is run.
-    pub fn warnings_for_run(&self, _has_horizon_flag: bool) -> Vec<Diagnostic> {
-        Vec::new()
+    pub fn warnings_for_run(&self, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
+        self.analysis.warnings_for_run(&self.model, has_horizon_flag, has_warmup_flag)
     }
+}
 
-    /// Every name written in the sources that stands for something, in the order of the text.
-    pub fn index(&self) -> Vec<Mention> {
-        Vec::new()
-    }
+fn is_declaration(statement: &StatementKind) -> bool {
+    use StatementKind::{Agent, Enum, Function, Let, Param, Report, RunUntil, Struct, Ties};
+    matches!(
+        statement,
+        Param { .. } | Enum { .. } | Struct { .. } | Agent { .. } | Function(_) | RunUntil { .. } | Ties { .. } | Report { .. } | Let { .. }
+    )
+}
 
-    /// What can be named at this offset of the sources or, without one, at the prompt.
-    pub fn names_in_scope(&self, _offset: Option<u32>) -> Vec<Symbol> {
-        Vec::new()
-    }
+fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(Diagnostic::is_error)
+}
 
-    /// What can follow a dot after the text `before`, such as the line up to that dot, written at this offset of the
-    /// sources or, without one, at the prompt. Only the last operand of `before` counts, and it need not have parsed.
-    pub fn members_of(&self, _before: &str, _offset: Option<u32>) -> Vec<Symbol> {
-        Vec::new()
-    }
+/// A declaration that had to wait for another is read twice, so its problems may be there twice.
+fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.dedup();
+    diagnostics
 }

@@ -28,7 +28,7 @@ fn defaults(checker: &Checker) -> Result<Vec<Datum>, Exit> {
 pub fn check(paths: &[PathBuf]) -> Exit {
     let check_one = |path: &PathBuf| {
         let Some(checker) = load(path) else { return Exit::Refused };
-        checker.warnings_for_run(false).iter().for_each(|warning| console::show(warning, checker.sources()));
+        checker.warnings_for_run(false, false).iter().for_each(|warning| console::show(warning, checker.sources()));
         defaults(&checker).err().unwrap_or(Exit::Done)
     };
     paths.iter().map(check_one).max().unwrap_or(Exit::Done)

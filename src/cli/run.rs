@@ -25,7 +25,7 @@ pub fn run(arguments: &RunArgs) -> Exit {
 
 fn run_checked(arguments: &RunArgs, checker: &Checker) -> Result<Exit, Trouble> {
     let plan = Plan::new(arguments, checker)?;
-    let warnings = checker.warnings_for_run(arguments.flags.until.is_some());
+    let warnings = checker.warnings_for_run(arguments.flags.until.is_some(), arguments.warmup.is_some());
     warnings.iter().for_each(|warning| console::show(warning, checker.sources()));
     console::flush();
 

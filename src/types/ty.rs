@@ -92,6 +92,12 @@ static POINT: LazyLock<Arc<StructType>> = LazyLock::new(|| {
 });
 
 impl Type {
+    /// The names of the built-in types.
+    pub const NAMES: &[&str] = &[
+        "Int", "Float", "Bool", "Str", "Path", "Cell", "Point", "Event", "Resource", "Tank", "Tally", "Level", "Group",
+        "Stream", "Display", "Set", "Store", "Grid", "Space", "Network",
+    ];
+
     /// The built-in struct `Point(x: Float, y: Float)`.
     pub fn point() -> Type {
         Type::Struct(POINT.clone())

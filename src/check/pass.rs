@@ -1,0 +1,96 @@
+//! One pass of the checker over a model, or over an entry typed at the prompt.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Checker;
+use super::frames::Frame;
+use super::index::{Index, Meaning};
+use super::infer::{Slot, Unsettled};
+use super::symbols::{Builtins, Symbols};
+use super::tree::{Expr, Model, Role};
+use crate::diagnostic::{Diagnostic, Sources, Span};
+
+/// Problems after which no more spellings are guessed, since each guess reads every name.
+const GUESSES: usize = 100;
+
+pub(super) struct Pass<'a> {
+    pub model: &'a mut Model,
+    pub symbols: &'a mut Symbols,
+    pub index: &'a mut Index,
+    pub builtins: &'a Builtins,
+    pub sources: &'a Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// At the prompt, where the entry's text starts among the sources.
+    pub entry_start: Option<u32>,
+
+    pub frame: Frame,
+    /// The bodies around a scheduled block, outermost first.
+    pub enclosing: Vec<Frame>,
+
+    pub unsettled: FxHashMap<Slot, Unsettled<'a>>,
+    /// What the declaration being settled needs, but lay too deep to look into.
+    pub postponed: Vec<Slot>,
+    pub depth: usize,
+    /// Whether only a type is wanted, from a value that will be checked again.
+    pub probing: bool,
+
+    /// Names that a rejected statement may have meant to declare.
+    pub excused: FxHashSet<String>,
+    /// Whether a file is missing, so that any name may have been declared.
+    pub incomplete: bool,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(checker: &'a mut Checker) -> Pass<'a> {
+        Pass {
+            model: &mut checker.model,
+            symbols: &mut checker.symbols,
+            index: &mut checker.index,
+            builtins: &checker.builtins,
+            sources: &checker.sources,
+            diagnostics: Vec::new(),
+            entry_start: None,
+            frame: Frame::new("", Role::TopLevel, None, Span::default()),
+            enclosing: Vec::new(),
+            unsettled: FxHashMap::default(),
+            postponed: Vec::new(),
+            depth: 0,
+            probing: false,
+            excused: FxHashSet::default(),
+            incomplete: false,
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if !self.probing {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn reject(&mut self, error: Diagnostic) -> Expr {
+        let span = error.span.unwrap_or_default();
+        self.report(error);
+        Expr::rejected(span)
+    }
+
+    /// Notes what the name at `span` stands for.
+    pub fn note(&mut self, span: Span, meaning: Meaning) {
+        if !self.probing {
+            self.index.mentions.push((span, meaning));
+        }
+    }
+
+    /// Whether it is no news that `name` is unknown.
+    pub fn is_excused(&self, name: &str) -> bool {
+        self.probing || self.incomplete || self.excused.contains(name)
+    }
+
+    pub fn may_guess(&self) -> bool {
+        self.diagnostics.len() < GUESSES
+    }
+
+    /// Whether the declaration at `span` was made before this entry, which may then replace it.
+    pub fn is_replaceable(&self, span: Span) -> bool {
+        self.entry_start.is_some_and(|start| span.start < start)
+    }
+}

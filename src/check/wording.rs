@@ -1,0 +1,123 @@
+//! Phrases that many messages share.
+
+use super::convert::{HOLE, fill_holes};
+use super::tree::{Arithmetic, Expr, ExprKind};
+use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::types::{Constraint, Type};
+
+/// A type as a model would write it, with `_` for what is not known.
+pub(super) fn written(ty: &Type) -> String {
+    fill_holes(ty, &Type::Unknown).to_string()
+}
+
+/// A type with its article: "an `Int`".
+pub(super) fn a(ty: &Type) -> String {
+    let name = written(ty);
+    match ty {
+        Type::Nothing => "nothing".into(),
+        Type::Optional(inner) if **inner == HOLE => "`none`".into(),
+        Type::List(item) if **item == HOLE => "a list".into(),
+        Type::List(_) => format!("a list `{name}`"),
+        Type::Map(..) => format!("a map `{name}`"),
+        _ if name.starts_with(['A', 'E', 'I', 'O']) => format!("an `{name}`"),
+        _ => format!("a `{name}`"),
+    }
+}
+
+/// "`a`, `b` and `c`", cut short when it would be long.
+pub(super) fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+    const SHOWN: usize = 16;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    if names.next().is_some() {
+        shown.push("more".into());
+    }
+    match shown.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "none".into(),
+    }
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    match count {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+/// The modeller's own text, if it is short enough to quote in a cure.
+pub(super) fn quoted(sources: &Sources, span: Span) -> &str {
+    let text = sources.text(span);
+    if text.len() > 40 || text.contains('\n') { "..." } else { text }
+}
+
+pub(super) fn mismatch(subject: &str, wanted: &Type, found: &Expr, sources: &Sources) -> Diagnostic {
+    let error = Diagnostic::error(format!("{subject} must be {}", a(wanted)))
+        .at(found.span)
+        .label(format!("this is {}", a(&found.ty)));
+    let text = quoted(sources, found.span);
+    let divides = matches!(found.kind, ExprKind::Arithmetic { operator: Arithmetic::Divide, .. });
+    let help = match (wanted.required(), found.ty.required()) {
+        (_, Type::Nothing) => format!("only an optional, such as `{wanted}?`, can be `none`"),
+        (Type::Int, Type::Float) if divides => "`/` always gives a Float; `//` divides and rounds down".into(),
+        (Type::Int, Type::Float) => "make it whole with `round(...)`, `floor(...)` or `ceil(...)`".into(),
+        (Type::Bool, _) if matches!(found.ty, Type::Optional(_)) => format!("write `{text} != none`"),
+        (Type::Bool, Type::Int | Type::Float) => format!("compare it, as in `{text} != 0`"),
+        (Type::Bool, Type::List(_) | Type::Map(..) | Type::Set(_) | Type::Store(_) | Type::Str) => {
+            format!("to ask whether it holds anything, write `len({text}) > 0`")
+        }
+        (Type::Bool, Type::Agent(_)) => format!("did you mean `{text}.alive`?"),
+        (Type::Bool, Type::Event) => format!("did you mean `{text}.pending`?"),
+        (Type::Int | Type::Float, Type::Bool) => format!("write `if {text} {{ 1 }} else {{ 0 }}`"),
+        (Type::Int, Type::Str) => format!("to read a number from text, write `parse_int({text})`"),
+        (Type::Float, Type::Str) => format!("to read a number from text, write `parse_float({text})`"),
+        (Type::Float, Type::Level | Type::Tank) => format!("did you mean `{text}.value`?"),
+        (Type::Int, Type::Agent(_)) => format!("did you mean `{text}.id`?"),
+        (Type::Int, Type::Enum(_)) => format!("did you mean `{text}.index`?"),
+        (Type::Str, _) => format!("to make text of it, write `str({text})`"),
+        (Type::Enum(declared), Type::Str) => {
+            format!("an enum's values have no quotes: {}", listed(declared.values.iter().map(String::as_str)))
+        }
+        (Type::List(item), Type::List(other))
+            if !matches!(found.kind, ExprKind::List(_))
+                && (item.required() == other.required() || (&**item, &**other) == (&Type::Float, &Type::Int)) =>
+        {
+            format!("a list keeps its type; declare it as `{wanted}`, or copy it with `[x for x in {text}]`")
+        }
+        (Type::List(_), Type::Set(_)) => format!("make a list of it with `[x for x in {text}]`"),
+        (Type::List(_), Type::Map(..)) => format!("did you mean `{text}.keys` or `{text}.values`?"),
+        _ => return error,
+    };
+    error.help(help)
+}
+
+pub(super) fn breach(constraint: Constraint, ty: &Type, subject: &str, span: Span) -> Diagnostic {
+    let found = a(ty);
+    let error = |message: String| Diagnostic::error(message).at(span);
+    match constraint {
+        Constraint::Any | Constraint::Number => error(format!("{subject} needs numbers"))
+            .label(format!("this gives {found}"))
+            .help_if_any((*ty == Type::Bool).then(|| "`count(...)` gives how many are true".into())),
+        Constraint::Key => error(format!("{found} cannot be a key"))
+            .label("used as a key here")
+            .help("keys of maps, sets and networks are Int, Bool, Str, enums, agents, and structs of these"),
+        Constraint::Ordered => error(format!("{subject} needs values that have an order"))
+            .label(format!("{found} has none"))
+            .help("order by a number or string, such as a field; `sorted`, `min` and `max` take `by = x => x.field`"),
+        Constraint::Agent => error(format!("{subject} holds only agents")).label(format!("this is {found}")),
+        Constraint::Plain => error(format!("{subject} would share this one value among all its places"))
+            .label(format!("{found} is shared, not copied"))
+            .help("make one for each place with a comprehension, such as `[tally() for i in 0..n]`"),
+        Constraint::Row => error(format!("{found} cannot be a row of a table"))
+            .label("it has a field that does not fit in a cell")
+            .help("each field must be an Int, Float, Bool, Str or enum, possibly optional"),
+    }
+}
+
+impl Diagnostic {
+    pub(super) fn help_if_any(self, help: Option<String>) -> Diagnostic {
+        Diagnostic { help: help.or(self.help), ..self }
+    }
+}
