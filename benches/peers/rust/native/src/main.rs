@@ -4,7 +4,7 @@
 
 mod alarms;
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 use std::error::Error;
 
@@ -18,19 +18,41 @@ fn exponential(rng: &mut Rng) -> f64 {
     -(1.0 - rng.f64()).ln()
 }
 
-/// The bits of a positive float order as it does, so they serve as a heap's key.
-fn entry(time: f64, agent: usize) -> Reverse<(u64, usize)> {
-    Reverse((time.to_bits(), agent))
+/// Ordered by time alone, latest first, since a `BinaryHeap` gives its greatest entry.
+struct Firing {
+    time: f64,
+    agent: usize,
 }
 
+impl Ord for Firing {
+    fn cmp(&self, other: &Self) -> Ordering {
+        // The bits of a positive float order as it does.
+        other.time.to_bits().cmp(&self.time.to_bits())
+    }
+}
+
+impl PartialOrd for Firing {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Firing {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Firing {}
+
 fn hold(rng: &mut Rng, agents: usize, horizon: f64) -> f64 {
-    let mut pending: BinaryHeap<_> = (0..agents).map(|agent| entry(exponential(rng), agent)).collect();
+    let mut pending: BinaryHeap<_> = (0..agents).map(|agent| Firing { time: exponential(rng), agent }).collect();
     let mut firings = 0_u64;
-    while let Some(Reverse((bits, agent))) = pending.pop()
-        && bits <= horizon.to_bits()
+    while let Some(Firing { time, agent }) = pending.pop()
+        && time <= horizon
     {
         firings += 1;
-        pending.push(entry(f64::from_bits(bits) + exponential(rng), agent));
+        pending.push(Firing { time: time + exponential(rng), agent });
     }
     firings as f64 / agents as f64 / horizon
 }
