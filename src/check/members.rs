@@ -104,16 +104,17 @@ impl Pass<'_> {
     fn item(&mut self, target: Expr, indices: &[ast::Expr], span: Span) -> Expr {
         let found = self.builtins.find("[]", Form::Index, Some(&target.ty));
         let text = quoted(self.sources, target.span);
+        // An index out of range is an error of the run, which may never reach it.
+        if let (Type::List(_), [ast::Expr { kind: ast::ExprKind::Negate(inner), span }]) = (&target.ty, indices)
+            && let ast::ExprKind::Int(back @ 1..) = inner.kind
+        {
+            let help = match back {
+                1 => format!("for the last item, write `{text}.last` or `{text}[len({text}) - 1]`"),
+                _ => format!("write `{text}[len({text}) - {back}]`"),
+            };
+            self.report(Diagnostic::warning("a negative index does not count from the end").at(*span).help(help));
+        }
         let error = match (&target.ty, indices) {
-            (Type::List(_), [ast::Expr { kind: ast::ExprKind::Negate(inner), span }])
-                if let ast::ExprKind::Int(back @ 1..) = inner.kind =>
-            {
-                let help = match back {
-                    1 => format!("for the last item, write `{text}.last` or `{text}[len({text}) - 1]`"),
-                    _ => format!("write `{text}[len({text}) - {back}]`"),
-                };
-                Diagnostic::error("a negative index does not count from the end").at(*span).help(help)
-            }
             (Type::List(_), [ast::Expr { kind: ast::ExprKind::Binary { operator: ast::BinaryOp::Range, .. }, span }]) => {
                 Diagnostic::error("an index cannot be a range").at(*span).help(format!("write `{text}.slice(a, b)`"))
             }

@@ -30,7 +30,8 @@ fn fault_of(path: &Path) -> Option<String> {
     let printed = text.lines().filter_map(|line| line.strip_prefix("#> ").or((line == "#>").then_some("")));
     let output: String = printed.flat_map(|line| [line, "\n"]).collect();
     let failure = expected_failure(&text);
-    if output.is_empty() && failure.is_none() {
+    let variants: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("#= ")).collect();
+    if output.is_empty() && failure.is_none() && variants.is_empty() {
         return Some("it expects nothing".into());
     }
 
@@ -44,7 +45,7 @@ fn fault_of(path: &Path) -> Option<String> {
         return Some(format!("expected {failure:?} and\n{output}but got {status:?} and\n{out}{err}"));
     }
 
-    let variants: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("#= ")).map(|it| run(path, it)).collect();
+    let variants: Vec<_> = variants.into_iter().map(|flags| run(path, flags)).collect();
     let agree = variants.len() != 1 && variants.iter().all(|it| it.status == Some(0) && it.out == variants[0].out);
     (!agree).then(|| format!("its further runs do not agree: {variants:#?}"))
 }

@@ -5,7 +5,7 @@ use crate::sandbox::Sandbox;
 #[test]
 fn nothing_is_lost_and_nobody_waits_beside_what_they_could_have() {
     let sandbox = Sandbox::with_model(include_str!("conservation.sim"));
-    for ties in ["random", "fifo"] {
+    for ties in ["random", "in-order"] {
         let results = sandbox.sim(&format!("run m.sim --runs 150 --ties {ties} --json")).exits(0).json();
         let runs = results["points"][0]["runs"].as_array().unwrap();
         for exercised in ["grants", "refusals", "evictions", "items_taken"] {
