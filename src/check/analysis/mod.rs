@@ -7,6 +7,8 @@ mod early_use;
 mod effects;
 mod rules;
 mod sharing;
+#[cfg(test)]
+mod tests;
 mod warnings;
 mod watching;
 
