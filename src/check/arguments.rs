@@ -54,7 +54,8 @@ pub(super) fn arrange<'n>(
         }
         places.push(place);
     }
-    let mut missing = formals.iter().zip(taken).filter(|(formal, taken)| !(*taken || formal.optional || formal.repeated)).peekable();
+    let mut missing =
+        formals.iter().zip(taken).filter(|(formal, taken)| !(*taken || formal.optional || formal.repeated)).peekable();
     if missing.peek().is_some() {
         let missing = listed(missing.map(|(formal, _)| formal.name));
         return Err(Diagnostic::error(format!("`{callee}` needs a value for {missing}")).at(span).into());

@@ -60,7 +60,8 @@ impl Pass<'_> {
     }
 
     fn convert_assigned(&mut self, value: Expr, place: &Expr, subject: &str) -> Expr {
-        let mut declared = self.declaration(place).filter(|_| place.ty == Type::Int && *value.ty.required() == Type::Float);
+        let mut declared =
+            self.declaration(place).filter(|_| place.ty == Type::Int && *value.ty.required() == Type::Float);
         let value = self.convert(value, &place.ty, subject);
         if let Some((span, error)) = declared.take().filter(|_| !self.probing).zip(self.diagnostics.last_mut()) {
             error.related.push((span, "it is an `Int` from here".into()));
@@ -151,8 +152,9 @@ impl Pass<'_> {
             ExprKind::Field { agent, field } => {
                 return constant(self.model.kinds[agent.kind_of_agent()?].fields[*field].mutable);
             }
-            ExprKind::Param(_) => cannot("which is a param")
-                .help(format!("a param is constant in a run; copy it to a variable, as in `var current_{text} = {text}`")),
+            ExprKind::Param(_) => cannot("which is a param").help(format!(
+                "a param is constant in a run; copy it to a variable, as in `var current_{text} = {text}`"
+            )),
             ExprKind::Member { target, .. } => cannot("since a struct never changes")
                 .help(format!("make a new `{}(...)`, or declare an `agent` with `var` fields", target.ty)),
             ExprKind::Builtin { id, arguments } if self.builtins.get(*id).form != Form::Call => {
@@ -165,7 +167,9 @@ impl Pass<'_> {
                     (Some(Type::Event), _) => Some("to stop an event, write `cancel e`".into()),
                     (Some(Type::Level), "value") => Some("call its `set(x)` or `add(x)`".into()),
                     (Some(Type::Tank), "value") => Some("write `wait t.put(amount)` or `wait t.take(amount)`".into()),
-                    (None, "now") => Some("the clock moves from event to event; in an event, `wait D` lets time pass".into()),
+                    (None, "now") => {
+                        Some("the clock moves from event to event; in an event, `wait D` lets time pass".into())
+                    }
                     (None, "horizon" | "warmup") => Some("write `run until T`, or `run until T warmup W`".into()),
                     (None, _) => Some(format!("for a variable of your own, write `var {text} = ...`")),
                     _ => None,

@@ -16,7 +16,8 @@ use crate::types::Type;
 impl Pass<'_> {
     /// The value of a declaration whose type has been settled as `ty`.
     pub(super) fn initial_value(&mut self, name: &Name, ty: &Type, annotated: bool, value: &ast::Expr) -> Expr {
-        let value = if annotated || *ty != Type::Unknown { self.operand(value, Some(ty)) } else { self.value(value, None) };
+        let value =
+            if annotated || *ty != Type::Unknown { self.operand(value, Some(ty)) } else { self.value(value, None) };
         self.convert(value, ty, &format!("`{}`", name.text))
     }
 
@@ -55,7 +56,8 @@ impl Pass<'_> {
         });
         if wanted == Wanted::Result && !frame.ended && function.result != Type::Unknown {
             let end = Span::new(written.body.span.end - 1, written.body.span.end);
-            let error = Diagnostic::error(format!("`{}` can end without giving {}", function.name, a(&function.result)));
+            let error =
+                Diagnostic::error(format!("`{}` can end without giving {}", function.name, a(&function.result)));
             let help = "end every path with a value or a `return`; an `if` needs its `else`";
             self.report(error.at(written.name.span).related(end, "it can get here without a result").help(help));
         }
@@ -89,7 +91,8 @@ impl Pass<'_> {
         if !others.is_empty() || declared.start.is_some() {
             let start = declared.start.unwrap_or_else(|| self.reserve_body(Role::Spawn));
             let mut statements = Vec::new();
-            let (frame, ()) = self.apart(frame(), |pass| others.iter().for_each(|it| pass.statement(it, &mut statements)));
+            let (frame, ()) =
+                self.apart(frame(), |pass| others.iter().for_each(|it| pass.statement(it, &mut statements)));
             self.finish_body(start, frame.into_body(0, statements));
             if declared.start.is_none() {
                 Arc::make_mut(&mut self.model.kinds[kind]).start = Some(start);
@@ -121,7 +124,10 @@ impl Pass<'_> {
             };
             let agent = Expr::new(ExprKind::SelfAgent, self.agent_type(kind), variable.span);
             let span = value.span;
-            statements.push(Statement { kind: StatementKind::Assign { target: Target::Field { agent, field }, value }, span });
+            statements.push(Statement {
+                kind: StatementKind::Assign { target: Target::Field { agent, field }, value },
+                span,
+            });
         }
         statements
     }

@@ -42,7 +42,9 @@ impl Pass<'_> {
     pub(super) fn wanted(&mut self, written: &ast::Expr, wanted: Wanted, hint: Option<&Type>) -> Expr {
         let all = || Branches { wanted, hint: hint.cloned(), all_end: true, all_give: true };
         match &written.kind {
-            ast::ExprKind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), all(), written.span),
+            ast::ExprKind::If { branches, otherwise } => {
+                self.conditional(branches, otherwise.as_ref(), all(), written.span)
+            }
             ast::ExprKind::Match { subject, arms } => self.matching(subject, arms, all(), written.span),
             _ => match self.foreign_arrow(written) {
                 Some(error) if wanted != Wanted::Value => self.reject(error),
@@ -66,10 +68,12 @@ impl Pass<'_> {
                     };
                     block.statements.push(statement);
                 }
-                (ast::StatementKind::Expr(value), Wanted::Value | Wanted::Either) => match pass.wanted(value, wanted, hint) {
-                    value if value.ty == Type::Nothing => block.statements.push(value.into_statement()),
-                    value => block.value = Some(Box::new(value)),
-                },
+                (ast::StatementKind::Expr(value), Wanted::Value | Wanted::Either) => {
+                    match pass.wanted(value, wanted, hint) {
+                        value if value.ty == Type::Nothing => block.statements.push(value.into_statement()),
+                        value => block.value = Some(Box::new(value)),
+                    }
+                }
                 _ => pass.statement(last, &mut block.statements),
             }
             block
@@ -168,7 +172,8 @@ impl Pass<'_> {
                 } else if let Some((case, pattern)) = self.pattern(pattern, &subject.ty) {
                     match covered.get(&case) {
                         Some(&first) => {
-                            let warning = Diagnostic::warning("an earlier arm already takes this value").at(pattern.span);
+                            let warning =
+                                Diagnostic::warning("an earlier arm already takes this value").at(pattern.span);
                             self.report(warning.related(first, "taken here"));
                         }
                         None => {
@@ -226,7 +231,8 @@ impl Pass<'_> {
         };
         if covered.len() < values.len() {
             let missing = (0..).zip(values).filter(|(index, _)| !covered.contains_key(&Case::Number(*index)));
-            let error = Diagnostic::error(format!("this `match` does not cover {}", listed(missing.map(|(_, name)| name))));
+            let error =
+                Diagnostic::error(format!("this `match` does not cover {}", listed(missing.map(|(_, name)| name))));
             self.report(error.at(span).help("give every value an arm, or end with `_ => ...`"));
         }
     }

@@ -30,7 +30,9 @@ impl Pass<'_> {
                     return called;
                 }
                 let help = matches!(called.ty, Type::Int | Type::Float).then(|| "to multiply, write `*`".into());
-                self.reject(Diagnostic::error(format!("{} cannot be called", a(&called.ty))).at(callee.span).help_if_any(help))
+                self.reject(
+                    Diagnostic::error(format!("{} cannot be called", a(&called.ty))).at(callee.span).help_if_any(help),
+                )
             }
         }
     }
@@ -72,7 +74,14 @@ impl Pass<'_> {
         Expr::new(ExprKind::Construct(self.pair(name, &fields, arguments, span)), ty, span)
     }
 
-    pub(super) fn method(&mut self, owner: Owner, target: Span, name: &Name, arguments: &[Argument], span: Span) -> Expr {
+    pub(super) fn method(
+        &mut self,
+        owner: Owner,
+        target: Span,
+        name: &Name,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Expr {
         let receiver = match owner {
             Owner::Value(receiver) => receiver,
             Owner::Type(Declared::Agent(kind)) if name.text == "random" => {
@@ -86,7 +95,9 @@ impl Pass<'_> {
                 return self.unknown_type_member(&declared, target, name, true);
             }
         };
-        if let Some(&function) = receiver.kind_of_agent().and_then(|kind| self.symbols.agents[kind].callables.get(&name.text)) {
+        if let Some(&function) =
+            receiver.kind_of_agent().and_then(|kind| self.symbols.agents[kind].callables.get(&name.text))
+        {
             return self.call_function(function, Some(receiver), name, arguments, span);
         }
         if receiver.ty == Type::Event && matches!(name.text.as_str(), "cancel" | "reschedule") {
@@ -112,19 +123,38 @@ impl Pass<'_> {
             StatementKind::Reschedule { event, moment: Moment::At(time) }
         };
         self.note(name.span, Meaning::Intrinsic(Type::Nothing));
-        Expr::new(ExprKind::Block(Block { statements: vec![Statement { kind, span }], value: None }), Type::Nothing, span)
+        Expr::new(
+            ExprKind::Block(Block { statements: vec![Statement { kind, span }], value: None }),
+            Type::Nothing,
+            span,
+        )
     }
 
-    pub(super) fn only_argument(&mut self, callee: &Name, name: &str, ty: Type, arguments: &[Argument], span: Span) -> Expr {
+    pub(super) fn only_argument(
+        &mut self,
+        callee: &Name,
+        name: &str,
+        ty: Type,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Expr {
         let parameter = Parameter { name: name.into(), span, ty, default: None };
         self.pair(callee, &[parameter], arguments, span).pop().map_or(Expr::rejected(span), |(_, argument)| argument)
     }
 
-    fn call_function(&mut self, place: usize, receiver: Option<Expr>, name: &Name, arguments: &[Argument], span: Span) -> Expr {
+    fn call_function(
+        &mut self,
+        place: usize,
+        receiver: Option<Expr>,
+        name: &Name,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Expr {
         self.note(name.span, Meaning::Function(place));
         let on_self = receiver.as_ref().is_some_and(|receiver| matches!(receiver.kind, ExprKind::SelfAgent));
         if on_self && self.frame.fields_set.is_some() && self.frame.scheduled_call != Some(span) {
-            let error = Diagnostic::error(format!("a field's initialiser may not call the agent's own `{}`", name.text));
+            let error =
+                Diagnostic::error(format!("a field's initialiser may not call the agent's own `{}`", name.text));
             let help = "give the field a first value, and assign to it in a statement below the fields";
             self.report(error.at(name.span).label("the fields are not all set yet").help(help));
         }
@@ -158,8 +188,10 @@ impl Pass<'_> {
     }
 
     fn pair(&mut self, callee: &Name, parameters: &[Parameter], written: &[Argument], span: Span) -> Arguments {
-        let formals: Vec<Formal> =
-            parameters.iter().map(|it| Formal { name: &it.name, optional: it.default.is_some(), ..Formal::default() }).collect();
+        let formals: Vec<Formal> = parameters
+            .iter()
+            .map(|it| Formal { name: &it.name, optional: it.default.is_some(), ..Formal::default() })
+            .collect();
         let named = written.iter().map(|argument| (argument.name.as_ref(), argument.value.span));
         let places = match arrange(&callee.text, &formals, named, span) {
             Ok(places) => places,

@@ -114,7 +114,8 @@ impl Checker {
             }
             Some(Owner::Value(value)) => value.ty,
         };
-        let fields = struct_fields(&ty).enumerate().map(|(field, (name, _))| (name, Meaning::Member { of: ty.clone(), field }));
+        let fields =
+            struct_fields(&ty).enumerate().map(|(field, (name, _))| (name, Meaning::Member { of: ty.clone(), field }));
         let mut found = if let Type::Agent(kind) = &ty { self.declared_in(kind.index) } else { self.described(fields) };
         found.extend(intrinsics(&ty).iter().map(Intrinsic::symbol));
         found.extend(self.offered(Some(&ty)));

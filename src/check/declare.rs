@@ -28,7 +28,9 @@ impl<'a> Pass<'a> {
             match &statement.kind {
                 StatementKind::Enum { name, values } => self.declare_enum(name, values),
                 StatementKind::Struct { name, fields } => self.declare_struct(name, fields, &mut found),
-                StatementKind::Agent { name, parameters, body } => self.declare_agent(name, parameters, body, &mut found),
+                StatementKind::Agent { name, parameters, body } => {
+                    self.declare_agent(name, parameters, body, &mut found)
+                }
                 StatementKind::Function(function) => self.declare_function(function, None, &mut found),
                 StatementKind::Param { name, annotation, default } => {
                     found.top_level.push((statement, Some(self.declare_param(name, annotation.as_ref(), default))));
@@ -82,9 +84,8 @@ impl<'a> Pass<'a> {
 
     fn declare_param(&mut self, name: &'a Name, annotation: Option<&'a TypeExpr>, default: &'a ast::Expr) -> usize {
         self.refuse_second_value(name);
-        let is_path = annotation.is_some_and(|written| {
-            matches!(&written.kind, TypeExprKind::Named { name, .. } if name.text == "Path")
-        });
+        let is_path = annotation
+            .is_some_and(|written| matches!(&written.kind, TypeExprKind::Named { name, .. } if name.text == "Path"));
         let param = self.model.params.len();
         let comment = self.index.comment_on(name.span, self.sources);
         let body = self.reserve_body(Role::TopLevel);
@@ -279,8 +280,14 @@ impl<'a> Pass<'a> {
         let mut parameters = Vec::new();
         for (place, ast::Parameter { name, annotation, default, .. }) in written.iter().enumerate() {
             self.defer(Slot::Parameter { list, place }, name, annotation.as_ref(), default.as_ref());
-            let default = default.as_ref().map(|_| DefaultValue { body: self.reserve_body(Role::TopLevel), constant: None });
-            parameters.push(symbols::Parameter { name: name.text.clone(), span: name.span, ty: Type::Unknown, default });
+            let default =
+                default.as_ref().map(|_| DefaultValue { body: self.reserve_body(Role::TopLevel), constant: None });
+            parameters.push(symbols::Parameter {
+                name: name.text.clone(),
+                span: name.span,
+                ty: Type::Unknown,
+                default,
+            });
         }
         self.symbols.parameter_lists.push(Arc::new(parameters));
         found.defaults.push((list, written));

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::branches::Wanted;
+use super::convert::HOLE;
 use super::frames::Origin;
 use super::pass::Pass;
 use super::patterns::satisfies;
 use super::tree::{Clause, Comprehension, Expr, ExprKind, LocalId, TextPart};
-use super::convert::HOLE;
 use super::wording::{a, breach, quoted};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{self, ExprKind as Written, Name};
@@ -40,7 +40,9 @@ impl Pass<'_> {
             Written::Float(number) => (ExprKind::Float(*number), Type::Float),
             Written::Bool(truth) => (ExprKind::Int(i64::from(*truth)), Type::Bool),
             Written::None => (ExprKind::None, HOLE.optional()),
-            Written::Text(parts) => (ExprKind::Text(parts.iter().map(|part| self.text_part(part)).collect()), Type::Str),
+            Written::Text(parts) => {
+                (ExprKind::Text(parts.iter().map(|part| self.text_part(part)).collect()), Type::Str)
+            }
             Written::EventNumber(number) if self.entry_start.is_some() => (ExprKind::EventNumber(*number), Type::Event),
             Written::EventNumber(_) => {
                 let error = Diagnostic::error("an event's number is a handle only at the prompt").at(span);
@@ -52,9 +54,13 @@ impl Pass<'_> {
                 (ExprKind::List(items), holding(Type::List, item))
             }
             Written::Map(entries) => self.map(entries, hint),
-            Written::Comprehension(made) => self.scoped(span, |pass| pass.sealed(|pass| pass.comprehension(made, hint))),
+            Written::Comprehension(made) => {
+                self.scoped(span, |pass| pass.sealed(|pass| pass.comprehension(made, hint)))
+            }
             Written::Negate(inner) => return self.negate(inner, span),
-            Written::Not(inner) => (ExprKind::Not(Box::new(self.expect(inner, &Type::Bool, "what follows `not`"))), Type::Bool),
+            Written::Not(inner) => {
+                (ExprKind::Not(Box::new(self.expect(inner, &Type::Bool, "what follows `not`"))), Type::Bool)
+            }
             Written::If { .. } | Written::Match { .. } => return self.wanted(written, Wanted::Value, hint),
             Written::Spawn { kind, arguments } => return self.spawn(kind, arguments, span),
             Written::Schedule(schedule) => return self.schedule(schedule, span),
@@ -62,7 +68,8 @@ impl Pass<'_> {
             Written::Lambda { .. } if hint == Some(&Type::Unknown) => return Expr::rejected(span),
             Written::Lambda { .. } => {
                 let error = Diagnostic::error("`x => ...` cannot be given here").at(span);
-                return self.reject(error.help("only `by =` of `sorted`, `min` and `max`, and a store's `take`, accept it"));
+                return self
+                    .reject(error.help("only `by =` of `sorted`, `min` and `max`, and a store's `take`, accept it"));
             }
             _ => return self.expr(written, hint),
         };
@@ -109,10 +116,15 @@ impl Pass<'_> {
     }
 
     /// `parameter => body`, whose body `check` checks.
-    pub(super) fn lambda(&mut self, parameter: &Name, ty: Type, span: Span, check: impl FnOnce(&mut Self) -> Expr) -> Expr {
-        let (parameter, body): (LocalId, _) = self.scoped(span, |pass| {
-            (pass.declare_local(parameter, ty, false, Origin::Loop), pass.sealed(check))
-        });
+    pub(super) fn lambda(
+        &mut self,
+        parameter: &Name,
+        ty: Type,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        let (parameter, body): (LocalId, _) =
+            self.scoped(span, |pass| (pass.declare_local(parameter, ty, false, Origin::Loop), pass.sealed(check)));
         let ty = body.ty.clone();
         Expr::new(ExprKind::Lambda { parameter, body: Box::new(body) }, ty, span)
     }
@@ -144,7 +156,11 @@ impl Pass<'_> {
     }
 
     /// Checks expressions of which each may tell the enum of the others.
-    pub(super) fn alongside<'w>(&mut self, written: impl Iterator<Item = &'w ast::Expr>, hint: Option<&Type>) -> Vec<Expr> {
+    pub(super) fn alongside<'w>(
+        &mut self,
+        written: impl Iterator<Item = &'w ast::Expr>,
+        hint: Option<&Type>,
+    ) -> Vec<Expr> {
         let mut hint = hint.cloned();
         let (mut checked, mut ambiguous) = (Vec::new(), Vec::new());
         for written in written {

@@ -49,7 +49,9 @@ pub(super) fn function(name: &str, arguments: &[&str]) -> Option<String> {
         ("log", _) => "write `ln(x)` or `log10(x)`",
         ("ceiling", _) => "write `ceil(x)`",
         ("average" | "avg", _) => "write `mean(xs)`",
-        ("sd" | "std" | "stdev" | "median" | "percentile", _) => "add the values to a `tally()`, which has `sd` and `quantile(p)`",
+        ("sd" | "std" | "stdev" | "median" | "percentile", _) => {
+            "add the values to a `tally()`, which has `sd` and `quantile(p)`"
+        }
         ("println" | "printf" | "cat" | "puts" | "show", _) => "write `print(...)`",
         ("paste" | "paste0" | "format" | "sprintf", _) => "values go inside the string, as in `\"mean = {x:.2}\"`",
         ("list" | "List", _) => "a list is written `[1, 2]`, or `[x for x in xs]`",
@@ -109,7 +111,9 @@ pub(super) fn member(ty: &Type, owner: &str, name: &str) -> Option<String> {
         (Type::Map(..), "put" | "set" | "insert" | "add") => format!("write `{owner}[key] = value`"),
         (Type::Str, "format") => "values go inside the string, as in `\"mean = {x:.2}\"`".into(),
         (Type::Str, "strip") => format!("write `{owner}.trim()`"),
-        (Type::Resource, "request" | "acquire" | "seize") => format!("write `use {owner} {{ ... }}`, or `acquire {owner}`"),
+        (Type::Resource, "request" | "acquire" | "seize") => {
+            format!("write `use {owner} {{ ... }}`, or `acquire {owner}`")
+        }
         (Type::Resource, "release") => format!("write `release {owner}`"),
         (Type::Resource, "count" | "users") => format!("write `{owner}.in_use`"),
         (Type::Store(_) | Type::Tank, "get") => format!("write `wait {owner}.take(...)`"),
@@ -143,7 +147,9 @@ pub(super) fn qualified(module: &str, member: &str) -> Option<String> {
 pub(super) fn type_name(name: &str, argument: Option<&str>) -> Option<String> {
     let item = argument.unwrap_or("Int");
     let cure = match name.to_lowercase().as_str() {
-        "list" | "array" | "arraylist" | "vec" | "vector" => return Some(format!("a list's type is written `[{item}]`")),
+        "list" | "array" | "arraylist" | "vec" | "vector" => {
+            return Some(format!("a list's type is written `[{item}]`"));
+        }
         "option" | "optional" => return Some(format!("an optional's type is written `{item}?`")),
         "dict" | "map" | "hashmap" => "a map's type is written `[Str: Int]`",
         "integer" | "long" | "i32" | "i64" | "usize" => "write `Int`",

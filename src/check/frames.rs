@@ -3,8 +3,8 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::pass::Pass;
 use super::index::{Local, Meaning};
+use super::pass::Pass;
 use super::symbols::Names;
 use super::tree::{Body, BodyId, Expr, ExprKind, LocalId, Role, Statement, StatementKind, Target, Variable};
 use super::walk::rewrite::Visitor;
@@ -205,7 +205,9 @@ impl Pass<'_> {
     pub(super) fn is_stable(&self, expr: &Expr) -> bool {
         match expr.kind {
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Param(_) | ExprKind::SelfAgent => true,
-            ExprKind::Local(local) => !self.frame.locals[local].mutable && self.frame.origins[local] != Origin::Parameter,
+            ExprKind::Local(local) => {
+                !self.frame.locals[local].mutable && self.frame.origins[local] != Origin::Parameter
+            }
             ExprKind::Global(global) => !self.model.globals[global].mutable,
             _ => false,
         }

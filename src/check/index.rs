@@ -67,12 +67,25 @@ pub(super) struct Local {
 /// What a name stands for. It is put into words only when an editor asks.
 #[derive(Clone)]
 pub(super) enum Meaning {
-    Local { definition: Span, ty: Type, mutable: bool },
+    Local {
+        definition: Span,
+        ty: Type,
+        mutable: bool,
+    },
     Param(usize),
     Global(usize),
-    Field { kind: usize, field: usize },
-    Parameter { list: usize, place: usize },
-    Member { of: Type, field: usize },
+    Field {
+        kind: usize,
+        field: usize,
+    },
+    Parameter {
+        list: usize,
+        place: usize,
+    },
+    Member {
+        of: Type,
+        field: usize,
+    },
     Function(usize),
     Type(String),
     EnumValue(EnumValue),
@@ -95,13 +108,15 @@ impl Index {
         let line = |span: &Span| source.locate(span.start).line;
         let in_file = |span: &&Span| (source.start..source.start + source.text.len() as u32).contains(&span.start);
         let words = |span: &Span| sources.text(*span).trim_start_matches('#').trim();
-        let (before, after) = self.comments.split_at(self.comments.partition_point(|comment| comment.start < name.start));
+        let (before, after) =
+            self.comments.split_at(self.comments.partition_point(|comment| comment.start < name.start));
         if let Some(beside) = after.first().filter(in_file).filter(|comment| line(comment) == line(&name)) {
             return words(beside).into();
         }
         let is_alone = |span: &Span| source.line_at((span.start - source.start) as usize).trim_start().starts_with('#');
         let above = before.iter().rev().take_while(in_file).zip((1..line(&name)).rev());
-        let mut lines: Vec<&str> = above.take_while(|(it, at)| line(it) == *at && is_alone(it)).map(|(it, _)| words(it)).collect();
+        let mut lines: Vec<&str> =
+            above.take_while(|(it, at)| line(it) == *at && is_alone(it)).map(|(it, _)| words(it)).collect();
         lines.reverse();
         lines.join(" ")
     }
@@ -130,7 +145,9 @@ impl Checker {
         };
         let keyword = |mutable| if mutable { "var " } else { "let " };
         match meaning {
-            Meaning::Local { definition, ty, mutable } => typed(SymbolKind::Variable, keyword(*mutable), *definition, ty),
+            Meaning::Local { definition, ty, mutable } => {
+                typed(SymbolKind::Variable, keyword(*mutable), *definition, ty)
+            }
             Meaning::Param(param) => {
                 let param = &self.model.params[*param];
                 typed(SymbolKind::Param, "param ", param.span, &param.ty)

@@ -3,9 +3,9 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::pass::Pass;
-use super::frames::Frame;
 use super::annotations::too_deep;
+use super::frames::Frame;
+use super::pass::Pass;
 use super::symbols::Traits;
 use super::tree::Role;
 use crate::diagnostic::{Diagnostic, Span};
@@ -107,7 +107,9 @@ impl<'a> Pass<'a> {
             (_, None, None) => {
                 let Name { text, span } = unsettled.name;
                 let error = Diagnostic::error(format!("`{text}` needs a type")).at(*span);
-                self.report(error.help(format!("write one, as in `{text}: Float`, or a default, as in `{text} = 0.0`")));
+                self.report(
+                    error.help(format!("write one, as in `{text}: Float`, or a default, as in `{text} = 0.0`")),
+                );
                 Type::Unknown
             }
         }

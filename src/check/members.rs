@@ -115,9 +115,10 @@ impl Pass<'_> {
             self.report(Diagnostic::warning("a negative index does not count from the end").at(*span).help(help));
         }
         let error = match (&target.ty, indices) {
-            (Type::List(_), [ast::Expr { kind: ast::ExprKind::Binary { operator: ast::BinaryOp::Range, .. }, span }]) => {
-                Diagnostic::error("an index cannot be a range").at(*span).help(format!("write `{text}.slice(a, b)`"))
-            }
+            (
+                Type::List(_),
+                [ast::Expr { kind: ast::ExprKind::Binary { operator: ast::BinaryOp::Range, .. }, span }],
+            ) => Diagnostic::error("an index cannot be a range").at(*span).help(format!("write `{text}.slice(a, b)`")),
             (Type::List(_), [_, second, ..]) => Diagnostic::error("a list takes one index")
                 .at(second.span)
                 .help(format!("for a list of lists, write `{text}[i][j]`")),
@@ -131,9 +132,13 @@ impl Pass<'_> {
             }
             (other, _) => {
                 let help = match other {
-                    Type::Struct(_) | Type::Cell | Type::Agent(_) => Some(format!("name a field after a dot: `{text}.name`")),
+                    Type::Struct(_) | Type::Cell | Type::Agent(_) => {
+                        Some(format!("name a field after a dot: `{text}.name`"))
+                    }
                     Type::Store(_) => Some(format!("write `{text}.items[i]`")),
-                    Type::Set(_) => Some(format!("a set has no positions; test it with `x in {text}`, or loop over it")),
+                    Type::Set(_) => {
+                        Some(format!("a set has no positions; test it with `x in {text}`, or loop over it"))
+                    }
                     _ => None,
                 };
                 Diagnostic::error(format!("{} cannot be indexed", a(other))).at(target.span).help_if_any(help)

@@ -21,8 +21,13 @@ impl Pass<'_> {
         let needs_names = signatures.iter().all(|it| it.parameters.first().is_some_and(|first| first.named_only));
         if needs_names && given.iter().any(|given| given.name.is_none()) {
             let example = |signature: &&Signature| {
-                let value = |place: usize| given.get(place).map_or("...", |given| quoted(self.sources, given.value.span));
-                let named = signature.parameters.iter().enumerate().map(|(place, it)| format!("{} = {}", it.name, value(place)));
+                let value =
+                    |place: usize| given.get(place).map_or("...", |given| quoted(self.sources, given.value.span));
+                let named = signature
+                    .parameters
+                    .iter()
+                    .enumerate()
+                    .map(|(place, it)| format!("{} = {}", it.name, value(place)));
                 format!("`{name}({})`", named.collect::<Vec<_>>().join(", "))
             };
             return Diagnostic::error(format!("`{name}` needs the names of its arguments"))
@@ -36,7 +41,9 @@ impl Pass<'_> {
             Some(stray) => {
                 let guess = super::foreign::argument(name, &stray.text).map(String::from);
                 let guess = guess.or_else(|| Some(format!("did you mean `{}`?", closest(&stray.text, known())?)));
-                Diagnostic::error(format!("`{name}` has no parameter `{}`", stray.text)).at(stray.span).help_if_any(guess)
+                Diagnostic::error(format!("`{name}` has no parameter `{}`", stray.text))
+                    .at(stray.span)
+                    .help_if_any(guess)
             }
             None => {
                 // The overload that got furthest is most likely the one meant.
@@ -73,7 +80,9 @@ impl Pass<'_> {
         let text = quoted(self.sources, value.span);
         let wanted = bindings.open(pattern).unwrap_or(Type::Unknown);
         let mut error = match pattern {
-            Pattern::Variable(_, Constraint::Number) if wanted == HOLE => mismatch(&subject, &Type::Float, value, self.sources),
+            Pattern::Variable(_, Constraint::Number) if wanted == HOLE => {
+                mismatch(&subject, &Type::Float, value, self.sources)
+            }
             _ => mismatch(&subject, &wanted, value, self.sources),
         };
         let rivals = candidates.iter().filter(|it| self.cost(it, given) == Err(argument)).count();
@@ -81,11 +90,12 @@ impl Pass<'_> {
             error.message = format!("{callee} cannot take {}", a(&value.ty));
         }
         match (site.name, &value.ty) {
-            ("count", Type::List(_) | Type::Set(_)) => {
-                error.help(format!("`count` counts what is true, as in `count(x > 0 for x in {text})`; `len` counts items"))
-            }
+            ("count", Type::List(_) | Type::Set(_)) => error
+                .help(format!("`count` counts what is true, as in `count(x > 0 for x in {text})`; `len` counts items")),
             ("len", Type::Tally) => error.help(format!("write `{text}.count`")),
-            ("mean" | "min" | "max" | "sum", Type::Tally | Type::Level) => error.help(format!("write `{text}.{}`", site.name)),
+            ("mean" | "min" | "max" | "sum", Type::Tally | Type::Level) => {
+                error.help(format!("write `{text}.{}`", site.name))
+            }
             _ if error.help.is_none() && (rivals > 1 || has_hole(&wanted)) && signature.form == Form::Call => {
                 let signatures: Vec<_> = candidates.iter().map(|candidate| candidate.signature).collect();
                 error.note(format!("it is declared as {}", forms(&signatures)))

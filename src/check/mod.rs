@@ -123,7 +123,8 @@ impl Checker {
 
     fn try_entry(&mut self, name: &str, text: &str, read: Read) -> Result<Entry, Vec<Diagnostic>> {
         let source = self.sources.add(name, "", text);
-        let Typed { top_level: body, declares, mut diagnostics } = self.type_source(source.clone(), Some(source.start), read);
+        let Typed { top_level: body, declares, mut diagnostics } =
+            self.type_source(source.clone(), Some(source.start), read);
         if has_errors(&diagnostics) {
             return Err(in_order(diagnostics));
         }
@@ -146,7 +147,8 @@ impl Checker {
         let span = Span::new(source.start, source.start + source.text.len() as u32);
         let gathered = self.gather(source, read);
         let mut pass = Pass::new(self);
-        (pass.entry_start, pass.incomplete, pass.diagnostics) = (entry_start, gathered.incomplete, gathered.diagnostics);
+        (pass.entry_start, pass.incomplete, pass.diagnostics) =
+            (entry_start, gathered.incomplete, gathered.diagnostics);
         let top_level = pass.check_all(&gathered.statements, span);
         let declares = gathered.statements.iter().any(|statement| is_declaration(&statement.kind));
         Typed { top_level, declares, diagnostics: pass.diagnostics }
@@ -171,7 +173,15 @@ fn is_declaration(statement: &StatementKind) -> bool {
     use StatementKind::{Agent, Enum, Function, Let, Param, Report, RunUntil, Struct, Ties};
     matches!(
         statement,
-        Param { .. } | Enum { .. } | Struct { .. } | Agent { .. } | Function(_) | RunUntil { .. } | Ties { .. } | Report { .. } | Let { .. }
+        Param { .. }
+            | Enum { .. }
+            | Struct { .. }
+            | Agent { .. }
+            | Function(_)
+            | RunUntil { .. }
+            | Ties { .. }
+            | Report { .. }
+            | Let { .. }
     )
 }
 

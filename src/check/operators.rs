@@ -63,8 +63,13 @@ impl Pass<'_> {
         let comparison = match operator {
             BinaryOp::And | BinaryOp::Or => {
                 let is_and = operator == BinaryOp::And;
-                let (left, right) = both(left, right, &Type::Bool, if is_and { "each side of `and`" } else { "each side of `or`" });
-                return Expr::new(if is_and { ExprKind::And(left, right) } else { ExprKind::Or(left, right) }, Type::Bool, span);
+                let (left, right) =
+                    both(left, right, &Type::Bool, if is_and { "each side of `and`" } else { "each side of `or`" });
+                return Expr::new(
+                    if is_and { ExprKind::And(left, right) } else { ExprKind::Or(left, right) },
+                    Type::Bool,
+                    span,
+                );
             }
             BinaryOp::Range | BinaryOp::RangeInclusive => {
                 let (from, to) = both(left, right, &Type::Int, "each end of a range");
@@ -73,7 +78,9 @@ impl Pass<'_> {
             }
             _ if left.is_rejected() || right.is_rejected() => return Expr::rejected(span),
             BinaryOp::In => return self.contains(left, right, span),
-            BinaryOp::NotIn => return Expr::new(ExprKind::Not(Box::new(self.contains(left, right, span))), Type::Bool, span),
+            BinaryOp::NotIn => {
+                return Expr::new(ExprKind::Not(Box::new(self.contains(left, right, span))), Type::Bool, span);
+            }
             BinaryOp::OrElse => return self.or_else(left, right, span),
             BinaryOp::Equal => Comparison::Equal,
             BinaryOp::NotEqual => Comparison::NotEqual,
@@ -122,7 +129,9 @@ impl Pass<'_> {
         let (odd, other) = if matches!(left.ty, Type::Int | Type::Float) { (right, left) } else { (left, right) };
         let (text, other_text) = (quoted(self.sources, odd.span), quoted(self.sources, other.span));
         let help = match (sign, &odd.ty, &other.ty) {
-            ("+", Type::Str, _) => Some(format!("write `str({other_text})`, or put it in the string: `\"... {{{other_text}}}\"`")),
+            ("+", Type::Str, _) => {
+                Some(format!("write `str({other_text})`, or put it in the string: `\"... {{{other_text}}}\"`"))
+            }
             ("+", _, Type::Str) => Some(format!("write `str({text})`, or put it in the string: `\"... {{{text}}}\"`")),
             ("%", Type::Str, _) => Some("values go inside the string, as in `\"mean = {x:.2}\"`".into()),
             ("+", Type::List(_), Type::List(_)) => Some("the items of both lists must have one type".into()),
@@ -132,7 +141,9 @@ impl Pass<'_> {
             ("*", Type::List(_), Type::Int) if matches!(odd.kind, ExprKind::List(_)) => {
                 Some(format!("for a list of copies, write `repeat(x, {other_text})`"))
             }
-            (_, Type::List(_), _) => Some(format!("to work on each item, write `[x {sign} {other_text} for x in {text}]`")),
+            (_, Type::List(_), _) => {
+                Some(format!("to work on each item, write `[x {sign} {other_text} for x in {text}]`"))
+            }
             ("+", Type::Tally | Type::Level, _) => Some(format!("did you mean `{text}.add({other_text})`?")),
             _ => mismatch("", &Type::Float, odd, self.sources).help,
         };
@@ -200,5 +211,8 @@ impl Pass<'_> {
 }
 
 fn both_sides(error: Diagnostic, left: &Expr, right: &Expr) -> Diagnostic {
-    error.at(right.span).label(format!("this is {}", a(&right.ty))).related(left.span, format!("this is {}", a(&left.ty)))
+    error
+        .at(right.span)
+        .label(format!("this is {}", a(&right.ty)))
+        .related(left.span, format!("this is {}", a(&left.ty)))
 }

@@ -71,7 +71,8 @@ impl Candidate {
 
     pub fn bind(&self, given: &[Given]) -> Bindings {
         let mut bindings = Bindings::default();
-        for (argument, Given { value, .. }) in given.iter().enumerate().filter(|(_, given)| !given.value.is_rejected()) {
+        for (argument, Given { value, .. }) in given.iter().enumerate().filter(|(_, given)| !given.value.is_rejected())
+        {
             let pattern = self.pattern(argument);
             let is_literal = matches!(value.kind, ExprKind::List(_) | ExprKind::Map(_) | ExprKind::Comprehension(_));
             let is_receiver = argument == 0 && self.signature.receiver.is_some();
@@ -86,7 +87,13 @@ impl Candidate {
 }
 
 impl Pass<'_> {
-    pub(super) fn builtin(&mut self, overloads: &[BuiltinId], receiver: Option<Expr>, given: Vec<Given>, site: Site) -> Expr {
+    pub(super) fn builtin(
+        &mut self,
+        overloads: &[BuiltinId],
+        receiver: Option<Expr>,
+        given: Vec<Given>,
+        site: Site,
+    ) -> Expr {
         self.builtin_expecting(overloads, receiver, given, None, site)
     }
 
@@ -146,7 +153,13 @@ impl Pass<'_> {
     }
 
     /// Checks the arguments, lambdas aside, and gives the candidate that takes them with the least converting.
-    fn choose(&mut self, candidates: Vec<Candidate>, given: &mut [Given], hint: Option<&Type>, site: Site) -> Option<Candidate> {
+    fn choose(
+        &mut self,
+        candidates: Vec<Candidate>,
+        given: &mut [Given],
+        hint: Option<&Type>,
+        site: Site,
+    ) -> Option<Candidate> {
         let first = &candidates[0];
         let mut known = first.bind(given);
         if let Some(hint) = hint {
@@ -246,7 +259,8 @@ impl Pass<'_> {
         if given.iter().any(|given| given.value.is_rejected()) {
             return Expr::rejected(site.span);
         }
-        let mut arguments: Vec<_> = candidate.places.iter().copied().zip(given.into_iter().map(|it| it.value)).collect();
+        let mut arguments: Vec<_> =
+            candidate.places.iter().copied().zip(given.into_iter().map(|it| it.value)).collect();
         for (place, parameter) in (usize::from(signature.receiver.is_some())..).zip(&signature.parameters) {
             if let Some(literal) = parameter.default.filter(|_| !candidate.places.contains(&place)) {
                 let mut default = default_value(literal.trim(), site.span);

@@ -19,7 +19,8 @@ impl Pass<'_> {
         for (column, value) in written {
             let mut value = self.operand(value, None);
             self.close_freely(&mut value);
-            let place = table.and_then(|table| self.model.tables[table].columns.iter().position(|it| *it == column.text));
+            let place =
+                table.and_then(|table| self.model.tables[table].columns.iter().position(|it| *it == column.text));
             cells.push((place.unwrap_or_default(), value));
         }
         StatementKind::Record { table: table.unwrap_or_default(), cells }
@@ -95,7 +96,9 @@ impl Pass<'_> {
             ty => {
                 let text = quoted(self.sources, value.span);
                 let help = match ty {
-                    Type::Tally | Type::Level | Type::Tank => format!("report one of its figures, such as `{text}.mean`"),
+                    Type::Tally | Type::Level | Type::Tank => {
+                        format!("report one of its figures, such as `{text}.mean`")
+                    }
                     Type::Resource => format!("report one of its figures, such as `{text}.utilization`"),
                     Type::List(_) => format!("make a map of it: `[i: x for i, x in {text}]`"),
                     _ => "experiments average the reports; to show anything else, write `at end { print(...) }`".into(),

@@ -49,8 +49,9 @@ impl Pass<'_> {
         let error = match action.kind {
             ExprKind::Call(call) if self.model.bodies[call.body].role == Role::Event => return Action::Call(call),
             _ if matches!(action.ty, Type::Group | Type::Unknown) => return Action::Group(action),
-            ExprKind::Call(_) => Diagnostic::error("a `fn` cannot be scheduled")
-                .help(format!("declare it with `event` in place of `fn`, or schedule a block: `schedule {{ {text} }} ...`")),
+            ExprKind::Call(_) => Diagnostic::error("a `fn` cannot be scheduled").help(format!(
+                "declare it with `event` in place of `fn`, or schedule a block: `schedule {{ {text} }} ...`"
+            )),
             _ if action.ty == Type::Event => Diagnostic::error("a handle cannot be scheduled")
                 .help(format!("to move its event or arm it again, write `reschedule {text} at ...`")),
             _ => Diagnostic::error("only a call of an event, a block or a group can be scheduled")
@@ -83,7 +84,8 @@ impl Pass<'_> {
 
     fn hook(&mut self, word: &str, span: Span, when: When) -> When {
         if self.is_variable(word) {
-            let error = Diagnostic::error(format!("`at {word}` is ambiguous, since a variable is called `{word}`")).at(span);
+            let error =
+                Diagnostic::error(format!("`at {word}` is ambiguous, since a variable is called `{word}`")).at(span);
             self.report(error.help(format!("for the variable, write `at ({word})`; otherwise rename the variable")));
         }
         when

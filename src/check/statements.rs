@@ -16,7 +16,9 @@ impl Pass<'_> {
         let span = statement.span;
         let kind = match &statement.kind {
             Written::Expr(value) => StatementKind::Expr(self.effect(value)),
-            Written::Let { mutable, name, annotation, value } => self.local(name, *mutable, annotation.as_ref(), value, out),
+            Written::Let { mutable, name, annotation, value } => {
+                self.local(name, *mutable, annotation.as_ref(), value, out)
+            }
             Written::Assign { target, operator, value } => self.assignment(target, *operator, value, out),
             Written::While { condition, body } => self.while_loop(condition, body),
             Written::For { binding, body } => self.scoped(body.span, |pass| {
@@ -35,7 +37,9 @@ impl Pass<'_> {
                 StatementKind::Reschedule { event: self.handle(event, "reschedule"), moment: self.moment(moment) }
             }
             Written::Remove(agent) => StatementKind::Remove(self.removed(agent)),
-            Written::Release(resource) => StatementKind::Release(self.expect(resource, &Type::Resource, "what is released")),
+            Written::Release(resource) => {
+                StatementKind::Release(self.expect(resource, &Type::Resource, "what is released"))
+            }
             Written::Record { table, columns } => self.record(table, columns),
             Written::Use(written) => self.using(written, span),
             Written::Unparsed(_) => {
@@ -58,7 +62,9 @@ impl Pass<'_> {
     fn misplaced(&mut self, words: &str, span: Span) {
         self.excuse(span);
         let (place, help) = match words {
-            "fn" | "event" => ("at the top level or directly in an agent", "move it out, or look for a missing `}` above"),
+            "fn" | "event" => {
+                ("at the top level or directly in an agent", "move it out, or look for a missing `}` above")
+            }
             "report" => ("at the top level", "move it out; for a report with many entries, give it a map"),
             _ => ("at the top level", "move it out of the `{ }` around it"),
         };
@@ -152,8 +158,9 @@ impl Pass<'_> {
 
     fn leave_loop(&mut self, word: &str, kind: StatementKind, span: Span) -> StatementKind {
         if !self.frame.in_loop {
-            let help = (self.frame.role == Role::Block)
-                .then(|| "a scheduled block runs later, by itself: `return` leaves it, and `cancel current` stops a repeat");
+            let help = (self.frame.role == Role::Block).then(
+                || "a scheduled block runs later, by itself: `return` leaves it, and `cancel current` stops a repeat",
+            );
             let error = Diagnostic::error(format!("`{word}` is not inside a `for` or `while`")).at(span);
             self.report(error.help_if_any(help.map(String::from)));
         }
@@ -179,7 +186,9 @@ impl Pass<'_> {
             Some(value) => Diagnostic::error(format!("`{name}` gives a value, but does not declare a result"))
                 .help(format!("write `-> {}` after its parameters", super::wording::written(&value.ty))),
             None if matches!(result, Type::Nothing | Type::Unknown) => return StatementKind::Return(None),
-            None => Diagnostic::error(format!("`{name}` must give {}", a(&result))).help("write a value after `return`"),
+            None => {
+                Diagnostic::error(format!("`{name}` must give {}", a(&result))).help("write a value after `return`")
+            }
         };
         self.report(error.at(span));
         StatementKind::Return(None)

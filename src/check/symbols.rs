@@ -172,7 +172,9 @@ impl Builtins {
     /// Every function and value on this kind of receiver, or on none.
     pub fn offered(&self, receiver: Option<&Type>) -> impl Iterator<Item = (BuiltinId, &'static Signature)> {
         let all = self.table.iter().enumerate().map(|(place, signature)| (BuiltinId(place), signature));
-        all.filter(move |(_, signature)| matches!(signature.form, Form::Call | Form::Value) && takes(signature, receiver))
+        all.filter(move |(_, signature)| {
+            matches!(signature.form, Form::Call | Form::Value) && takes(signature, receiver)
+        })
     }
 }
 

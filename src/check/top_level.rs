@@ -153,7 +153,8 @@ impl<'a> Pass<'a> {
 
             fn statement(&mut self, statement: &Statement) {
                 if let StatementKind::Assign { target, .. } | StatementKind::Update { target, .. } = &statement.kind {
-                    self.1 |= matches!((target, self.0), (Target::Global(used), Value::Global(sought)) if *used == sought);
+                    self.1 |=
+                        matches!((target, self.0), (Target::Global(used), Value::Global(sought)) if *used == sought);
                 }
                 walk_statement(self, statement);
             }

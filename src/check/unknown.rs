@@ -51,7 +51,9 @@ impl Pass<'_> {
         let error = Diagnostic::error(format!("there is no variable called `{text}`"));
         if let Some(found) = self.symbols.types.get(text) {
             let (what, help) = match &found.declared {
-                Declared::Agent(_) => ("a kind of agent", format!("`{text}.all` lists them, and `spawn {text}(...)` makes one")),
+                Declared::Agent(_) => {
+                    ("a kind of agent", format!("`{text}.all` lists them, and `spawn {text}(...)` makes one"))
+                }
                 Declared::Enum(_) => ("an enum", format!("`{text}.all` lists its values")),
                 Declared::Struct(_) => ("a struct", format!("make one with `{text}(...)`")),
             };
@@ -59,8 +61,9 @@ impl Pass<'_> {
         }
         let neighbours = self.frame.neighbours.map(|list| &self.symbols.parameter_lists[list]);
         if neighbours.is_some_and(|list| list.iter().any(|parameter| parameter.name == text)) {
-            return Diagnostic::error("a default cannot use another parameter")
-                .help(format!("make this one optional, with the default `none`, and write `... ?? {text}` where it is used"));
+            return Diagnostic::error("a default cannot use another parameter").help(format!(
+                "make this one optional, with the default `none`, and write `... ?? {text}` where it is used"
+            ));
         }
         if let Some(help) = foreign::value(text) {
             return error.help(help);
@@ -72,17 +75,21 @@ impl Pass<'_> {
         let known = self.variable_names().chain(values).chain(self.builtin_names(Form::Value, None));
         let error = self.guess(error, text, known);
         if self.symbols.callables.contains_key(text) || (error.help.is_none() && self.is_callable(text)) {
-            return Diagnostic::error(format!("`{text}` must be called, with brackets")).help(format!("write `{text}(...)`"));
+            return Diagnostic::error(format!("`{text}` must be called, with brackets"))
+                .help(format!("write `{text}(...)`"));
         }
         let locals = self.index.locals.iter().rev().take_while(|_| self.may_guess());
-        let ended = locals.take_while(|it| it.variable.span.start >= self.frame.span.start).find(|it| it.variable.name == text);
+        let ended =
+            locals.take_while(|it| it.variable.span.start >= self.frame.span.start).find(|it| it.variable.name == text);
         match (ended, self.kind_with(|agent| agent.fields.contains_key(text)), hint) {
             (Some(local), ..) if local.variable.span < span => error
                 .related(local.variable.span, "this one exists only inside its own `{ }` or loop")
                 .help(format!("declare `{text}` before that, with `var`")),
             _ if error.help.is_some() => error,
             (_, Some(kind), _) => error.help(format!("it is a field of `{kind}`; say whose, as in `a.{text}`")),
-            _ if self.symbols.reports.contains_key(text) => error.help("a report is not a variable; repeat its expression"),
+            _ if self.symbols.reports.contains_key(text) => {
+                error.help("a report is not a variable; repeat its expression")
+            }
             (.., Some(Type::Enum(of))) => {
                 error.help(format!("the values of `{}` are {}", of.name, listed(of.values.iter().map(String::as_str))))
             }
@@ -96,7 +103,8 @@ impl Pass<'_> {
         let text = &name.text;
         let rejected = self.unknown(name, |pass| {
             let error = Diagnostic::error(format!("`{text}` has not been declared"));
-            let declare = format!("a new variable needs `var` or `let`: `var {text} = {}`", quoted(pass.sources, value));
+            let declare =
+                format!("a new variable needs `var` or `let`: `var {text} = {}`", quoted(pass.sources, value));
             match pass.guess(error, text, pass.variable_names()) {
                 guessed if guessed.help.is_some() => guessed.note(declare),
                 error => error.help(declare),
@@ -179,10 +187,15 @@ impl Pass<'_> {
 
     /// The names that may follow a dot after a value of this type, as calls or not.
     fn member_names<'t>(&'t self, ty: &'t Type, called: bool) -> Vec<&'t str> {
-        let mut names: Vec<&str> = self.builtin_names(if called { Form::Call } else { Form::Value }, Some(ty)).collect();
+        let mut names: Vec<&str> =
+            self.builtin_names(if called { Form::Call } else { Form::Value }, Some(ty)).collect();
         match (ty, called) {
-            (Type::Agent(kind), true) => names.extend(self.symbols.agents[kind.index].callables.keys().map(String::as_str)),
-            (Type::Agent(kind), false) => names.extend(self.model.kinds[kind.index].fields.iter().map(|it| it.name.as_str())),
+            (Type::Agent(kind), true) => {
+                names.extend(self.symbols.agents[kind.index].callables.keys().map(String::as_str))
+            }
+            (Type::Agent(kind), false) => {
+                names.extend(self.model.kinds[kind.index].fields.iter().map(|it| it.name.as_str()))
+            }
             (_, false) => names.extend(struct_fields(ty).map(|(name, _)| name)),
             _ => {}
         }
@@ -231,14 +244,21 @@ impl Pass<'_> {
             let error = Diagnostic::error(format!("`{owner}` itself has no `{text}`"));
             match declared {
                 Declared::Agent(_) if matches!(text, "all" | "count" | "random") => wrong_brackets(owner, text, called),
-                Declared::Enum(of) if text == "all" || of.values.contains(&name.text) => wrong_brackets(owner, text, called),
-                Declared::Enum(_) => error.help(format!("`{owner}.all` lists its values, for `len`, `choice` and loops")),
+                Declared::Enum(of) if text == "all" || of.values.contains(&name.text) => {
+                    wrong_brackets(owner, text, called)
+                }
+                Declared::Enum(_) => {
+                    error.help(format!("`{owner}.all` lists its values, for `len`, `choice` and loops"))
+                }
                 Declared::Agent(kind) => {
                     let agent = &pass.symbols.agents[*kind];
                     if agent.fields.contains_key(text) || agent.callables.contains_key(text) {
-                        return error.help(format!("each agent has its own; write `for a in {owner}.all {{ a.{text} ... }}`"));
+                        return error
+                            .help(format!("each agent has its own; write `for a in {owner}.all {{ a.{text} ... }}`"));
                     }
-                    error.help("a kind of agent has `all`, `count` and `random()`").suggest(text, ["all", "count", "random"])
+                    error
+                        .help("a kind of agent has `all`, `count` and `random()`")
+                        .suggest(text, ["all", "count", "random"])
                 }
                 Declared::Struct(_) => error.help(format!("make a value with `{owner}(...)`, and ask that")),
             }
@@ -284,15 +304,18 @@ impl Pass<'_> {
         let target = quoted(self.sources, left.span);
         let is_new = matches!(&left.kind, ast::ExprKind::Name(name) if !self.is_variable(&name.text));
         self.excuse_name(target);
-        let help = format!("write `{}{target} = ...`; to compare, put a space after `<`", if is_new { "var " } else { "" });
+        let help =
+            format!("write `{}{target} = ...`; to compare, put a space after `<`", if is_new { "var " } else { "" });
         Some(Diagnostic::error("`<-` does not assign").at(arrow).help(help))
     }
 }
 
 fn wrong_brackets(owner: &str, name: &str, called: bool) -> Diagnostic {
     if called {
-        Diagnostic::error(format!("`{name}` is a value, so it takes no brackets")).help(format!("write `{owner}.{name}`"))
+        Diagnostic::error(format!("`{name}` is a value, so it takes no brackets"))
+            .help(format!("write `{owner}.{name}`"))
     } else {
-        Diagnostic::error(format!("`{name}` must be called, with brackets")).help(format!("write `{owner}.{name}(...)`"))
+        Diagnostic::error(format!("`{name}` must be called, with brackets"))
+            .help(format!("write `{owner}.{name}(...)`"))
     }
 }

@@ -34,7 +34,9 @@ impl Pass<'_> {
                 self.model.conditions.push(Places::default());
                 ("wait", (WaitKind::Until { condition, index }, Type::Bool))
             }
-            ast::WaitKind::Acquire(resources) => ("acquire", (WaitKind::Acquire(self.resources(resources)), Type::Bool)),
+            ast::WaitKind::Acquire(resources) => {
+                ("acquire", (WaitKind::Acquire(self.resources(resources)), Type::Bool))
+            }
             ast::WaitKind::AcquireAny(list) => {
                 let list = self.expect(list, &Type::list(Type::Resource), "what follows `acquire any`");
                 ("acquire", (WaitKind::AcquireAny(list), Type::Resource))
@@ -53,7 +55,9 @@ impl Pass<'_> {
                 let error = Diagnostic::error("a plain delay takes no `within`").at(within.span);
                 self.report(error.help("for the shorter of two delays, write `wait min(a, b)`"));
             }
-            (WaitKind::Take { .. } | WaitKind::TakeMany { .. } | WaitKind::AcquireAny(_), _, Some(_)) => ty = ty.optional(),
+            (WaitKind::Take { .. } | WaitKind::TakeMany { .. } | WaitKind::AcquireAny(_), _, Some(_)) => {
+                ty = ty.optional()
+            }
             _ => {}
         }
         Expr::new(ExprKind::Wait(Box::new(Wait { kind, terms })), ty, span)
@@ -82,7 +86,8 @@ impl Pass<'_> {
             }
             _ => return (WaitKind::Delay(self.convert(delay, &Type::Float, "a delay")), Type::Nothing),
         };
-        let error = Diagnostic::error("`wait` needs a delay").at(what.span).label(format!("this gives {}", a(&delay.ty)));
+        let error =
+            Diagnostic::error("`wait` needs a delay").at(what.span).label(format!("this gives {}", a(&delay.ty)));
         (WaitKind::Delay(self.reject(error.help(help))), Type::Unknown)
     }
 
@@ -91,11 +96,15 @@ impl Pass<'_> {
         let (kind, ty) = match (holder.ty.item().cloned(), name.text.as_str()) {
             (None, word) => {
                 let (tank, amount) = (holder, self.only_argument(name, "amount", Type::Float, arguments, span));
-                (if word == "put" { WaitKind::Fill { tank, amount } } else { WaitKind::Draw { tank, amount } }, Type::Bool)
+                (
+                    if word == "put" { WaitKind::Fill { tank, amount } } else { WaitKind::Draw { tank, amount } },
+                    Type::Bool,
+                )
             }
-            (Some(item), "put") => {
-                (WaitKind::Put { store: holder, item: self.only_argument(name, "x", item, arguments, span) }, Type::Bool)
-            }
+            (Some(item), "put") => (
+                WaitKind::Put { store: holder, item: self.only_argument(name, "x", item, arguments, span) },
+                Type::Bool,
+            ),
             (Some(item), "take_many") => {
                 let count = self.only_argument(name, "n", Type::Int, arguments, span);
                 (WaitKind::TakeMany { store: holder, count }, Type::list(item))
@@ -141,7 +150,9 @@ impl Pass<'_> {
             let text = quoted(self.sources, resource.span);
             let help = match resource.ty {
                 Type::Resource | Type::Unknown => return resource,
-                Type::List(_) => format!("for one of a list, write `acquire any {text}`; for each, separate them by commas"),
+                Type::List(_) => {
+                    format!("for one of a list, write `acquire any {text}`; for each, separate them by commas")
+                }
                 Type::Store(_) | Type::Tank => format!("write `wait {text}.take(...)`"),
                 _ => "make one with `resource(n)`".into(),
             };
