@@ -36,6 +36,9 @@ pub const DATA_COLUMNS: usize = 100_000;
 /// Rows of titles above a data file's column names.
 pub const DATA_TITLE_ROWS: usize = 100;
 
+/// `:source` commands under way inside one another.
+pub const SOURCE_DEPTH: usize = 20;
+
 /// Bytes of stack for each thread that checks or runs a model.
 pub const STACK_BYTES: usize = 128 << 20;
 

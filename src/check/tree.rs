@@ -37,6 +37,8 @@ pub struct Model {
 pub struct Facts {
     /// Whether it is a process.
     pub waits: bool,
+    /// Whether it neither changes, draws nor prints anything.
+    pub pure: bool,
     /// The watched places that running it may change, itself or through the runtime.
     pub writes: Places,
 }

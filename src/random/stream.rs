@@ -32,6 +32,11 @@ impl Seed {
         self.stream(b'p', &[])
     }
 
+    /// The stream for draws at the prompt that change nothing, which a saved state must not depend on.
+    pub fn looks(self) -> Stream {
+        self.stream(b'l', &[])
+    }
+
     /// The key from which the order of tied events is drawn.
     pub fn ties(self) -> u64 {
         self.stream(b't', &[]).bits()

@@ -56,6 +56,9 @@ impl Host for Sealed {
 /// Sees what happens to the schedule, and cannot change it.
 pub trait Observer: Any {
     fn see(&mut self, run: &Run, what: Occurrence, event: EventId, place: Option<Location<'_>>);
+
+    /// The request of a waiting process has been met, or its condition holds.
+    fn see_waking(&mut self, _run: &Run, _process: EventId) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -244,6 +244,7 @@ impl Run {
             }
             condition => {
                 self.leave_line(id, condition);
+                self.announce_waking(id);
                 Delivery::Success
             }
         };
@@ -482,6 +483,7 @@ impl Run {
         if process.is_ready() {
             let entry = (id, process.turn);
             self.processes.ready.push_back(entry);
+            self.announce_waking(id);
         }
     }
 

@@ -220,6 +220,10 @@ impl Run {
         if self.aside { &mut self.stream } else { &mut self.named_streams[stream as usize] }
     }
 
+    pub fn is_aside(&self) -> bool {
+        self.aside
+    }
+
     /// Does `work` with every draw coming from the prompt's stream, so that the model's are left alone.
     pub fn aside<R>(&mut self, work: impl FnOnce(&mut Run) -> R) -> R {
         let prompt = self.other_stream.take().unwrap_or_else(|| self.settings.seed.prompt());

@@ -92,7 +92,8 @@ impl Analysis {
         diagnostics.dedup();
 
         let watching = if self.has_replaced { Watching::everything(&whole) } else { Watching::new(&effects) };
-        let facts = |body| Facts { waits: effects.does(body, Deed::Waits), writes: watching.writes[body] };
+        let is_pure = |body| ![Deed::Changes, Deed::Draws, Deed::InputOutput].iter().any(|it| effects.does(body, *it));
+        let facts = |body| Facts { waits: effects.does(body, Deed::Waits), pure: is_pure(body), writes: watching.writes[body] };
         model.facts = (0..model.bodies.len()).map(facts).collect();
         model.conditions = watching.conditions;
         early.possible.into_iter().for_each(|global| model.globals[global].guarded = true);
@@ -102,8 +103,7 @@ impl Analysis {
         self.known = model.bodies.iter().cloned().zip(model.facts.iter().map(|facts| facts.waits)).collect();
 
         let changes_nothing = !effects.does(top_level, Deed::Changes);
-        let pure = changes_nothing && ![Deed::Draws, Deed::InputOutput].iter().any(|it| effects.does(top_level, *it));
-        (Conduct { changes_nothing, pure }, diagnostics)
+        (Conduct { changes_nothing, pure: is_pure(top_level) }, diagnostics)
     }
 
     /// The warnings that depend on whether the command line gives a horizon or a warm-up.

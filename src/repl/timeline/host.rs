@@ -1,0 +1,59 @@
+//! What a run at the prompt may do to the world outside it.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::model::Files;
+use crate::repl::console::Console;
+use crate::runtime::{Datum, Host};
+use crate::spatial::Picture;
+
+/// Is given the table, time and cells of each row recorded.
+pub type RowSink = Box<dyn FnMut(usize, f64, &[Datum])>;
+
+pub struct PromptHost {
+    /// None during a replay.
+    pub console: Option<Console>,
+    pub files: Rc<Files>,
+    pub rows: Option<RowSink>,
+    /// Whether displays keep what is drawn on them.
+    pub pictures: bool,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Host for PromptHost {
+    fn print(&mut self, line: &str) -> Result<(), String> {
+        let Some(console) = &self.console else { return Ok(()) };
+        console.say(line);
+        console.failure().map_or(Ok(()), |cause| Err(format!("cannot write to standard output: {cause}")))
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String> {
+        self.files.read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+    }
+
+    fn wants_rows(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    fn record(&mut self, table: usize, time: f64, cells: &[Datum]) -> Result<(), String> {
+        if let Some(rows) = &mut self.rows {
+            rows(table, time, cells);
+        }
+        Ok(())
+    }
+
+    fn wants_frames(&self) -> bool {
+        self.pictures
+    }
+
+    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.warnings.extend(self.console.is_some().then_some(warning));
+    }
+}

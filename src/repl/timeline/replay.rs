@@ -1,0 +1,101 @@
+//! Having an earlier state again.
+
+use super::{Act, Culprit, Noted, Phase, RowSink, Timeline};
+use crate::diagnostic::Diagnostic;
+use crate::repl::interrupt::Stride;
+use crate::repl::trouble::{Attempt, Trouble};
+use crate::runtime::{Halt, Observer};
+
+/// What a replay gathers on its way.
+#[derive(Default)]
+pub struct Witness {
+    pub observer: Option<Box<dyn Observer>>,
+    pub rows: Option<RowSink>,
+    pub pictures: bool,
+}
+
+/// A state of a run: what was done to it, and how many events had fired in all.
+pub struct Moment {
+    pub journal: Vec<Noted>,
+    pub steps: u64,
+}
+
+impl Timeline {
+    pub fn present(&self) -> Moment {
+        Moment { journal: self.journal.clone(), steps: self.steps() }
+    }
+
+    /// The moment just before the last `count` events. An act that failed counts as one.
+    pub fn before(&self, mut count: u64) -> Moment {
+        let mut moment = self.present();
+        if self.phase == Phase::Failed(Culprit::Act) {
+            moment.journal.pop();
+            count = count.saturating_sub(1);
+        }
+        let earlier = moment.steps.saturating_sub(count);
+        let overshoots = count > moment.steps;
+        moment.journal.retain(|noted| noted.steps <= earlier && !(overshoots && noted.act == Act::End));
+        Moment { steps: earlier, ..moment }
+    }
+
+    /// The last moment at which the prompt did anything by `time`.
+    pub fn last_act_by(&self, time: f64) -> Moment {
+        let mut journal = self.before(0).journal;
+        journal.retain(|noted| noted.time <= time);
+        journal.pop_if(|noted| noted.act == Act::End);
+        Moment { steps: journal.last().map_or(0, |noted| noted.steps), journal }
+    }
+
+    /// A silent copy of this run, at `moment` and then through the time `through`. If it fails on the way, as this
+    /// one did, it stops there.
+    pub fn replay(&self, moment: &Moment, through: Option<f64>, witness: Witness) -> Attempt<Timeline> {
+        let mut copy = Timeline::new(self.origin.clone(), &self.interrupt, None, witness);
+        match copy.retrace(moment, through) {
+            Err(trouble) if trouble.interrupted => {
+                let message = Diagnostic::error("interrupted while replaying the run, which stays where it was");
+                Err(Trouble { interrupted: true, ..message.into() })
+            }
+            _ => Ok(copy),
+        }
+    }
+
+    /// Takes the place of this run with a replay of it.
+    pub fn rewind(&mut self, moment: &Moment, through: Option<f64>, pictures: bool) -> Attempt {
+        let witness = Witness { pictures: pictures || self.keeps_pictures(), ..Witness::default() };
+        let mut copy = self.replay(moment, through, witness)?;
+        copy.host().console = self.host().console.take();
+        *self = copy;
+        Ok(())
+    }
+
+    /// Makes displays hold what has been drawn on them. Until this is asked for they skip the work, as in `sim run`.
+    pub fn keep_pictures(&mut self) -> Attempt {
+        let phase = self.phase;
+        self.rewind(&self.present(), None, true)?;
+        self.phase = phase;
+        Ok(())
+    }
+
+    fn retrace(&mut self, moment: &Moment, through: Option<f64>) -> Attempt {
+        self.start()?;
+        for noted in &moment.journal {
+            self.catch_up(f64::INFINITY, noted.steps)?;
+            self.apply(noted.act.clone())?;
+        }
+        self.catch_up(f64::INFINITY, moment.steps)?;
+        through.map_or(Ok(()), |time| self.catch_up(time, u64::MAX))
+    }
+
+    fn catch_up(&mut self, through: f64, steps: u64) -> Attempt {
+        let mut stride = Stride::new();
+        while self.steps() < steps {
+            if self.interrupt.is_asked() {
+                return Err(Trouble { interrupted: true, ..Diagnostic::error("interrupted").into() });
+            }
+            if let Halt::Exhausted | Halt::Stopped = self.fire(through, stride.take().min(steps - self.steps()))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

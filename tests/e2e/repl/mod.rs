@@ -1,0 +1,117 @@
+//! The REPL, through a pipe and on a terminal.
+
+mod properties;
+#[cfg(unix)]
+mod terminal;
+mod transcripts;
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/repl")
+}
+
+fn sim(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sim"));
+    command.current_dir(folder).args(arguments);
+    command
+}
+
+fn input(text: &str) -> Stdio {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    std::io::Seek::rewind(&mut file).unwrap();
+    file.into()
+}
+
+fn piped(arguments: &[&str], lines: &str) -> Output {
+    sim(&fixtures(), arguments).stdin(input(lines)).output().unwrap()
+}
+
+/// The standard output of lines that must all succeed.
+fn answers(arguments: &[&str], lines: &str) -> String {
+    let output = piped(arguments, lines);
+    assert!(output.status.success(), "{lines}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// For each entry, the time before it and what it wrote to both streams.
+fn replies(folder: &Path, arguments: &[&str], entries: &[String]) -> Vec<(f64, String)> {
+    let lines: String = entries.iter().map(|entry| format!("print(\"§{{now}}\")\n{entry}\n")).collect();
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    let streams = (writer.try_clone().unwrap(), writer);
+    let mut child = sim(folder, arguments).stdin(input(&lines)).stdout(streams.0).stderr(streams.1).spawn().unwrap();
+    let mut text = String::new();
+    reader.read_to_string(&mut text).unwrap();
+    child.wait().unwrap();
+    let replies = text.split('§').skip(1).map(|reply| reply.split_once('\n').unwrap());
+    let replies: Vec<_> = replies.map(|(time, reply)| (time.parse().unwrap(), reply.to_string())).collect();
+    assert_eq!(replies.len(), entries.len(), "{text}");
+    replies
+}
+
+#[test]
+fn a_pipe_gets_values_and_nothing_else() {
+    for arguments in [&[][..], &["repl"]] {
+        let output = piped(arguments, "\u{feff}1 + 1\r\n\n# a comment\nprint(\"a\",\n  2)");
+        assert_eq!((output.status.code(), &*output.stdout, &*output.stderr), (Some(0), &b"2\na 2\n"[..], &b""[..]));
+    }
+}
+
+#[test]
+fn a_failed_line_sets_the_exit_status_and_later_lines_still_run() {
+    for mistake in ["nonesuch", "[1][2]", ":nonesuch", "let x = (1 +\n:breaks"] {
+        let output = piped(&["repl"], &format!("{mistake}\n7\n:quit\n8\n"));
+        assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b"7\n"[..]), "{mistake}");
+    }
+    assert_eq!(piped(&["repl"], "fn f() {\n").status.code(), Some(1));
+}
+
+#[test]
+fn nothing_runs_when_the_model_is_refused() {
+    for arguments in [&["repl", "missing.sim"][..], &["repl", "cars.sim", "--set", "cars=many"]] {
+        let output = piped(arguments, "print(1)\n");
+        assert_eq!((output.status.code(), &*output.stdout), (Some(2), &b""[..]));
+    }
+}
+
+#[test]
+fn a_replay_uses_the_data_that_the_run_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = "struct Row(x: Int)\nlet rows = read_csv(Row, \"rows.csv\")\nevery 1 { print(rows[0].x) }\nrun until 9";
+    fs::write(folder.path().join("model.sim"), model).unwrap();
+    fs::write(folder.path().join("rows.csv"), "x\n5\n").unwrap();
+    // Saving over the data file spoils it, which only `:reload` may notice.
+    let entries = [":skip 2", ":save rows.csv", ":back", ":skip 1", ":reload"].map(String::from);
+    let replies = replies(folder.path(), &["repl", "model.sim"], &entries);
+    assert_eq!((&*replies[0].1, &*replies[3].1), ("5\n5\n", "5\n"));
+    assert!(replies[4].1.starts_with("Error"), "{}", replies[4].1);
+}
+
+#[test]
+fn a_failed_top_level_can_be_inspected_as_far_as_it_got() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("model.sim"), "let a = [1]\nlet b = [a[3]]\nreport n = len(b)").unwrap();
+    let replies = replies(folder.path(), &["repl", "model.sim"], &["a", "b", ":reports", ":run"].map(String::from));
+    assert_eq!(replies[0].1, "[1]\n");
+    assert!(replies[1..].iter().all(|(_, reply)| reply.contains(":reload")), "{replies:?}");
+}
+
+#[test]
+fn a_file_that_sources_itself_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("loop.repl"), ":source loop.repl\n:source loop.repl\n").unwrap();
+    let replies = replies(folder.path(), &["repl"], &[":source loop.repl".into()]);
+    assert_eq!(replies[0].1.matches("is nested more than").count(), 1, "{replies:?}");
+}
+
+/// Scripts are promised to work for good, so this file must never be changed.
+#[test]
+fn a_script_saved_by_the_first_release_still_arrives_at_its_state() {
+    let script = fs::read_to_string(fixtures().join("saved_by_0.1.repl")).unwrap();
+    let output = answers(&["repl"], &(script + "print(now, trips, Car.count, Car[0].timeout.time, bonus(), @3.pending)"));
+    assert_eq!(output.lines().last(), Some("TODO"));
+}
