@@ -50,6 +50,8 @@ mod output;
 
 mod random;
 
+mod repl;
+
 mod runtime;
 
 mod spatial;

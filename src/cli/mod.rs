@@ -23,11 +23,13 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::model::on_deep_stack;
 use crate::output::console::{self, Loss, Stream};
 use crate::output::folder::Trouble;
+use crate::repl::{self, Parting};
 
 const EXAMPLES: &str = "\
 Examples:
   sim run bank.sim                     Run a model once
   sim run bank.sim --runs 100          Means and 95% intervals over 100 runs
+  sim repl bank.sim                    Step through it at a prompt
   sim params bank.sim                  See what can be set
   sim help run                         All the flags of a command";
 
@@ -36,7 +38,7 @@ Examples:
 #[command(name = "sim", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -53,6 +55,9 @@ enum Command {
         #[arg(value_hint = ValueHint::FilePath)]
         model: PathBuf,
     },
+    /// Step through a model, forward and back, at a prompt; plain `sim` does this with no model
+    #[command(after_help = "Example:\n  sim repl bank.sim --seed 7           Then type :help")]
+    Repl(repl::Launch),
     /// Join the shards of an experiment
     Merge(merge::MergeArgs),
     /// Format models
@@ -81,6 +86,7 @@ enum Exit {
 
 pub fn main() -> ExitCode {
     let Arguments { command } = Arguments::parse();
+    let command = command.unwrap_or(Command::Repl(repl::Launch::default()));
     let mut exit = on_deep_stack(|| perform(command)).unwrap_or_else(|error| fail(error.into(), &Sources::default()));
     console::flush();
     if let Some(Loss::Failed(cause)) = console::loss() {
@@ -96,6 +102,11 @@ fn perform(command: Command) -> Exit {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check { models } => check::check(&models),
         Command::Params { model } => check::params(&model),
+        Command::Repl(launch) => match repl::run(launch) {
+            Parting::Done => Exit::Done,
+            Parting::Failed => Exit::Failed,
+            Parting::ModelRejected => Exit::Refused,
+        },
         Command::Merge(arguments) => merge::merge(&arguments).unwrap_or_else(|it| fail(it, &Sources::default())),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Lsp { .. } => match crate::lsp::serve() {

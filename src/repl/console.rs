@@ -1,12 +1,11 @@
 //! Where the prompt writes: what was asked for on standard output, remarks and errors on standard error.
 
-use std::cell::RefCell;
-use std::io::{self, BufWriter, IsTerminal, Write};
-use std::rc::Rc;
+use std::io::{self, IsTerminal};
 
 use unicode_width::UnicodeWidthStr;
 
 use super::trouble::Trouble;
+use crate::output::console::{self, Stream};
 
 /// Columns and lines, where no terminal tells them.
 const PLAIN_SIZE: (usize, usize) = (80, 44);
@@ -30,30 +29,16 @@ impl Style {
     }
 }
 
-/// Clones write to the same streams.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Console {
-    streams: Rc<RefCell<Streams>>,
     pub colour: bool,
     pub size: (usize, usize),
 }
 
-struct Streams {
-    output: Box<dyn Write>,
-    remarks: Box<dyn Write>,
-    failure: Option<io::Error>,
-}
-
 impl Console {
-    pub fn new(output: Box<dyn Write>, remarks: Box<dyn Write>, colour: bool) -> Console {
-        Console { streams: Rc::new(RefCell::new(Streams { output, remarks, failure: None })), colour, size: PLAIN_SIZE }
-    }
-
-    pub fn standard(interactive: bool) -> Console {
-        let watched = io::stdout().is_terminal();
-        let output: Box<dyn Write> =
-            if watched { Box::new(io::stdout()) } else { Box::new(BufWriter::new(io::stdout())) };
-        Console::new(output, Box::new(io::stderr()), interactive && watched && crate::output::console::colour())
+    pub fn new(interactive: bool) -> Console {
+        console::keep_fresh(|| {});
+        Console { colour: interactive && io::stdout().is_terminal() && console::colour(), size: PLAIN_SIZE }
     }
 
     pub fn paint(&self, style: Style, text: &str) -> String {
@@ -61,7 +46,7 @@ impl Console {
     }
 
     pub fn say(&self, line: &str) {
-        self.write(|output| writeln!(output, "{line}"));
+        Stream::Out.line(line);
     }
 
     pub fn heading(&self, line: &str) {
@@ -94,35 +79,16 @@ impl Console {
     }
 
     pub fn remark(&self, line: &str) {
-        self.to_remarks(&(self.paint(Style::FAINT, line) + "\n"));
+        Stream::Err.line(&self.paint(Style::FAINT, line));
     }
 
     pub fn complain(&self, trouble: &Trouble) {
-        trouble.diagnostics.iter().for_each(|it| self.to_remarks(&it.render(&trouble.sources, self.colour)));
+        trouble.diagnostics.iter().for_each(|it| Stream::Err.text(&it.render(&trouble.sources, self.colour)));
     }
 
-    pub fn flush(&self) {
-        self.write(|output| output.flush());
-    }
-
-    /// Why standard output takes no more, once it does not.
-    pub fn failure(&self) -> Option<io::ErrorKind> {
-        self.streams.borrow().failure.as_ref().map(io::Error::kind)
-    }
-
-    fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
-        let streams = &mut *self.streams.borrow_mut();
-        if streams.failure.is_none() {
-            streams.failure = write(&mut streams.output).err();
-        }
-    }
-
-    fn to_remarks(&self, text: &str) {
-        self.flush();
-        if self.failure() != Some(io::ErrorKind::BrokenPipe) {
-            // There is nowhere left to report that an error could not be shown.
-            let _ = self.streams.borrow_mut().remarks.write_all(text.as_bytes());
-        }
+    /// Whether output goes nowhere, as when a pipe has closed.
+    pub fn is_lost(&self) -> bool {
+        console::loss().is_some()
     }
 }
 

@@ -15,27 +15,28 @@ mod trouble;
 mod views;
 
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
 
 use console::Console;
 use interrupt::Interrupt;
 use session::Session;
 pub use timeline::Launch;
 
-const NOTHING_RAN: u8 = 2;
+/// How a conversation ended.
+pub enum Parting {
+    Done,
+    /// A piped line failed, or the terminal did.
+    Failed,
+    ModelRejected,
+}
 
 /// Needs a stack of `limits::STACK_BYTES`.
-pub fn run(launch: Launch) -> ExitCode {
+pub fn run(launch: Launch) -> Parting {
     let interactive = io::stdin().is_terminal();
-    let console = Console::standard(interactive);
+    let console = Console::new(interactive);
     let interrupt = Interrupt::default();
     interrupt.listen(interactive);
-    let mut session = match Session::open(launch, console.clone(), interrupt) {
-        Ok(session) => session,
-        Err(trouble) => {
-            console.complain(&trouble);
-            return ExitCode::from(NOTHING_RAN);
-        }
+    let Ok(mut session) = Session::open(launch, console, interrupt).inspect_err(|it| console.complain(it)) else {
+        return Parting::ModelRejected;
     };
     let succeeded = if interactive {
         terminal::converse(&mut session).inspect_err(|trouble| console.complain(trouble)).is_ok()
@@ -43,8 +44,7 @@ pub fn run(launch: Launch) -> ExitCode {
         session.follow(io::stdin().lock());
         !session.any_failed
     };
-    console.flush();
     // Freeing a large model piece by piece would only delay the exit.
     std::mem::forget(session);
-    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if succeeded { Parting::Done } else { Parting::Failed }
 }

@@ -84,7 +84,9 @@ impl Session {
             return Err(refusal(message, format!("`:goto {argument}` goes back")));
         }
         match self.watchfully(|session, armed| session.cover(Leg { through, ..Leg::ALL }, armed))? {
-            Arrival::NothingDue if through == f64::INFINITY || through > self.timeline.run.known_horizon() => self.end(),
+            Arrival::NothingDue if through == f64::INFINITY || through > self.timeline.run.known_horizon() => {
+                self.end()
+            }
             Arrival::NothingDue => {
                 self.rest_on(through)?;
                 self.pause()
@@ -163,7 +165,7 @@ impl Session {
         let singly = leg.shows || armed.is_set();
         let (mut stride, mut log) = (Stride::new(), StepLog::default());
         loop {
-            if self.interrupt.is_asked() || self.console.failure().is_some() {
+            if self.interrupt.is_asked() || self.console.is_lost() {
                 return Ok(Arrival::Interrupted);
             }
             let left = last.saturating_sub(self.timeline.steps());
@@ -241,7 +243,8 @@ impl Session {
             return Ok(());
         }
         let Moment { mut journal, steps } = self.timeline.present();
-        let idle = journal.iter().rev().take_while(|it| it.steps == steps && matches!(it.act, Act::Clock(_) | Act::Pause));
+        let idle =
+            journal.iter().rev().take_while(|it| it.steps == steps && matches!(it.act, Act::Clock(_) | Act::Pause));
         let first_idle = journal.len() - idle.count();
         if journal.extract_if(first_idle.., |noted| noted.act != Act::Pause).count() == 0 {
             return Ok(());

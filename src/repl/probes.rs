@@ -167,13 +167,22 @@ impl Session {
         let (extended, entry) = self.draft_look(code, text)?;
         match (probe, entry.ty.required()) {
             (Probe::When(_), ty) if *ty != Type::Bool => {
-                return Err(refusal(format!("a condition must be a Bool, and `{text}` is {ty}"), "compare it with something"));
+                return Err(refusal(
+                    format!("a condition must be a Bool, and `{text}` is {ty}"),
+                    "compare it with something",
+                ));
             }
             (_, ty @ (Type::Grid(_) | Type::Space(_) | Type::Network(_) | Type::Display | Type::Stream)) => {
-                return Err(refusal(format!("a whole {ty} cannot be watched"), "watch one cell, position or sum of it"));
+                return Err(refusal(
+                    format!("a whole {ty} cannot be watched"),
+                    "watch one cell, position or sum of it",
+                ));
             }
             _ if !entry.pure => {
-                return Err(refusal(format!("`{text}` draws or prints"), "a watch or condition may only read the model"));
+                return Err(refusal(
+                    format!("`{text}` draws or prints"),
+                    "a watch or condition may only read the model",
+                ));
             }
             _ => {}
         }

@@ -12,7 +12,6 @@ use super::timeline::{Compiled, Culprit, Launch, Origin, Phase, Timeline, Witnes
 use super::trouble::{Attempt, Trouble, refusal};
 use crate::check::Entry;
 use crate::check::tree::Role;
-use crate::diagnostic::Diagnostic;
 use crate::random::Stream;
 use crate::runtime::{Failure, Run, Value};
 use crate::types::Type;
@@ -45,7 +44,7 @@ impl Session {
         let origin = Rc::new(Origin::load(launch, &console)?);
         let mut session = Session {
             idle_stream: origin.settings.seed.looks(),
-            timeline: Timeline::new(origin, &interrupt, Some(console.clone()), Witness::default()),
+            timeline: Timeline::new(origin, &interrupt, Some(console), Witness::default()),
             console,
             interrupt,
             probes: Probes::default(),
@@ -70,18 +69,14 @@ impl Session {
         self.interrupt.begin();
         let outcome = work(self);
         self.abandons_sourcing |= self.interrupt.rest() && self.sourcing > 0;
-        self.console.flush();
-        let unwritable = self.console.failure();
-        self.has_quit |= unwritable.is_some();
-        let outcome = match unwritable {
-            None => outcome,
-            Some(std::io::ErrorKind::BrokenPipe) => Ok(()),
-            Some(cause) => Err(Diagnostic::error(format!("cannot write to standard output: {cause}")).into()),
-        };
-        if let Err(trouble) = outcome {
+        self.has_quit |= self.console.is_lost();
+        if let Err(trouble) = outcome
+            && !self.has_quit
+        {
             self.any_failed = true;
             self.console.complain(&trouble);
         }
+        crate::output::console::flush();
     }
 
     fn enter(&mut self, text: &str) -> Attempt {
@@ -210,7 +205,7 @@ impl Session {
 
     fn start_over(&mut self, origin: Rc<Origin>) -> Attempt {
         self.idle_stream = origin.settings.seed.looks();
-        self.timeline = Timeline::new(origin, &self.interrupt, Some(self.console.clone()), Witness::default());
+        self.timeline = Timeline::new(origin, &self.interrupt, Some(self.console), Witness::default());
         self.probes.held_at = None;
         self.start()
     }

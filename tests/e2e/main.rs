@@ -2,4 +2,5 @@
 
 mod cases;
 mod conservation;
+mod repl;
 mod sandbox;

@@ -96,7 +96,10 @@ impl Session {
         if entries.is_empty() {
             let known = topics().map(|topic| -> &str { topic }).chain(symbols.iter().map(|it| it.name.as_str()));
             let problem = Diagnostic::error(format!("there is no help on `{name}`"));
-            return Err(problem.help("try `:help`, `:help statements` or `:help builtins`").suggest(member, known).into());
+            return Err(problem
+                .help("try `:help`, `:help statements` or `:help builtins`")
+                .suggest(member, known)
+                .into());
         }
         for (forms, help) in entries {
             forms.lines().for_each(|form| self.console.heading(form));

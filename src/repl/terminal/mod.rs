@@ -37,6 +37,7 @@ pub fn converse(session: &mut Session) -> Attempt {
     }
     session.console.remark(concat!("sim ", env!("CARGO_PKG_VERSION"), ". `:help` lists the commands; Ctrl-D leaves."));
     while !session.has_quit {
+        crate::output::console::flush();
         editor.set_helper(Some(Assistant { checker: session.timeline.code.checker.clone() }));
         let text = match editor.readline(&prompt(session)) {
             Ok(text) if !text.trim().is_empty() => text,
@@ -44,7 +45,8 @@ pub fn converse(session: &mut Session) -> Attempt {
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(broken(error).into()),
         };
-        let kept = editor.add_history_entry(&text).and_then(|_| history.iter().try_for_each(|it| editor.append_history(it)));
+        let kept =
+            editor.add_history_entry(&text).and_then(|_| history.iter().try_for_each(|it| editor.append_history(it)));
         if let (Err(error), Some(path)) = (kept, &history) {
             session.console.remark(&format!("the history cannot be kept in {}: {error}", path.display()));
             history = None;

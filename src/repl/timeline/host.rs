@@ -27,11 +27,11 @@ impl Host for PromptHost {
     fn print(&mut self, line: &str) -> Result<(), String> {
         let Some(console) = &self.console else { return Ok(()) };
         console.say(line);
-        console.failure().map_or(Ok(()), |cause| Err(format!("cannot write to standard output: {cause}")))
+        if console.is_lost() { Err("cannot write the output".into()) } else { Ok(()) }
     }
 
     fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String> {
-        self.files.read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+        self.files.read(path)
     }
 
     fn wants_rows(&self) -> bool {

@@ -63,7 +63,7 @@ impl Timeline {
     pub fn rewind(&mut self, moment: &Moment, through: Option<f64>, pictures: bool) -> Attempt {
         let witness = Witness { pictures: pictures || self.keeps_pictures(), ..Witness::default() };
         let mut copy = self.replay(moment, through, witness)?;
-        copy.host().console = self.host().console.take();
+        copy.host().console = self.host().console;
         *self = copy;
         Ok(())
     }

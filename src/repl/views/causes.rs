@@ -107,7 +107,9 @@ impl Follower for Tracer {
             self.last_fired = (number > 0).then_some((number, self.chains[slot]));
             return;
         }
-        let cause = self.last_fired.filter(|_| run.running_event().is_some() || change == Change::Woken && is_idle_wake(run, event));
+        let cause = self
+            .last_fired
+            .filter(|_| run.running_event().is_some() || change == Change::Woken && is_idle_wake(run, event));
         match cause {
             // An event that moves itself is still there for the reason that it was.
             Some((cause, _)) if cause == number => return,

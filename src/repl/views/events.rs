@@ -39,7 +39,8 @@ impl Session {
             let span = whereabouts.places[0];
             let state = if whereabouts.preempted { "pre-empted" } else { "" };
             let wait = format!("in `{}`", statement_text(sources, span));
-            view.terms = [&view.terms, state, &wait].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
+            view.terms =
+                [&view.terms, state, &wait].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ");
             view.place = sources.locate(span.start).to_string();
         }
         let time = if time.is_finite() { short(time) } else { String::new() };

@@ -68,7 +68,8 @@ impl Session {
     }
 
     fn show_heat(&self, grid: &Grid) {
-        let number = |index| Some(grid.get(index)).filter(|it| !it.is_none()).map(|it| it.number()).filter(|it| it.is_finite());
+        let number =
+            |index| Some(grid.get(index)).filter(|it| !it.is_none()).map(|it| it.number()).filter(|it| it.is_finite());
         let numbers = (0..grid.shape.cell_count()).filter_map(number);
         let Some((low, high)) = numbers.map(|it| (it, it)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
             return self.console.say("  no cell holds a finite number");
@@ -142,7 +143,11 @@ fn sample(grid: &Grid, columns: usize, rows: usize) -> impl Iterator<Item = usiz
 }
 
 fn cell_text(value: &Value, ty: &Type) -> String {
-    if let Value::Float(number) = value { short(*number) } else { clipped(&excerpt(value, ty, 4 * CELL_ROOM), CELL_ROOM) }
+    if let Value::Float(number) = value {
+        short(*number)
+    } else {
+        clipped(&excerpt(value, ty, 4 * CELL_ROOM), CELL_ROOM)
+    }
 }
 
 fn swatch([red, green, blue]: [u8; 3]) -> String {

@@ -45,8 +45,15 @@ impl Session {
 
 fn position(name: &str, known: &[&str], what: &str) -> Attempt<usize> {
     known.iter().position(|other| *other == name).ok_or_else(|| {
-        let help = if known.is_empty() { "the model records nothing".into() } else { format!("choose from {}", known.join(", ")) };
-        Diagnostic::error(format!("there is no {what} called `{name}`")).help(help).suggest(name, known.iter().copied()).into()
+        let help = if known.is_empty() {
+            "the model records nothing".into()
+        } else {
+            format!("choose from {}", known.join(", "))
+        };
+        Diagnostic::error(format!("there is no {what} called `{name}`"))
+            .help(help)
+            .suggest(name, known.iter().copied())
+            .into()
     })
 }
 

@@ -36,7 +36,9 @@ impl Session {
         let about_to_go_on = FxHashSet::from_iter(&going_on);
         untimed.blocked.retain(|event| !about_to_go_on.contains(event));
         let mut found = going_on.len() + total;
-        for (heading, events) in [("hooks", untimed.hooks), ("group members", untimed.members), ("blocked", untimed.blocked)] {
+        for (heading, events) in
+            [("hooks", untimed.hooks), ("group members", untimed.members), ("blocked", untimed.blocked)]
+        {
             let events = self.matching(events, text);
             self.list_events(heading, &events, most);
             found += events.len();

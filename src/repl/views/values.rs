@@ -31,11 +31,14 @@ pub fn summary(timeline: &mut crate::repl::timeline::Timeline, value: &Value, ty
     match (value, ty.required()) {
         (Value::Word(agent), Type::Agent(kind)) if run.is_alive(Agent(*agent)) => {
             let fields = timeline.code.program.kinds[kind.index].fields.iter();
-            let fields = fields.map(|it| format!("{} = {}", it.name, field_text(run, Agent(*agent), it, usize::MAX / 2)));
+            let fields =
+                fields.map(|it| format!("{} = {}", it.name, field_text(run, Agent(*agent), it, usize::MAX / 2)));
             format!("{}({})", excerpt(value, ty, PART_ROOM), fields.collect::<Vec<_>>().join(", "))
         }
         (Value::Word(_), Type::Agent(_)) => format!("{}, removed", excerpt(value, ty, PART_ROOM)),
-        (Value::Event(handle), _) => format!("{}, {}", handle_text(run.number_of(handle.id())), standing(run, handle.id())),
+        (Value::Event(handle), _) => {
+            format!("{}, {}", handle_text(run.number_of(handle.id())), standing(run, handle.id()))
+        }
         _ => object_summary(run, value).unwrap_or_else(|| excerpt(value, ty, crate::limits::STRING_BYTES)),
     }
 }
@@ -56,12 +59,14 @@ fn object_summary(run: &Run, value: &Value) -> Option<String> {
         }
         Value::Store(store) => {
             let stock = store.get(run.epoch);
-            let room = if stock.capacity < i64::MAX as usize { format!(" of {}", stock.capacity) } else { String::new() };
+            let room =
+                if stock.capacity < i64::MAX as usize { format!(" of {}", stock.capacity) } else { String::new() };
             format!("store: {}{room}, {} queued", counted(stock.items.len() as u64, "item"), stock.queued())
         }
         Value::Tank(tank) => {
             let contents = tank.get(run.epoch);
-            let room = if contents.capacity.is_finite() { format!(" of {}", short(contents.capacity)) } else { String::new() };
+            let room =
+                if contents.capacity.is_finite() { format!(" of {}", short(contents.capacity)) } else { String::new() };
             format!("tank: {}{room}", short(contents.level.value()))
         }
         Value::Tally(tally) => {
@@ -197,8 +202,11 @@ impl Session {
             Value::Store(store) => {
                 let items = Value::list(store.get(run.epoch).items.iter().take(PART_ROOM).cloned().collect::<Vec<_>>());
                 self.console.say(&format!("  items = {}", excerpt(&items, &Type::list(item.clone()), PART_ROOM)));
-                let wanted = |want: &Want| if let Want::Many(count) = want { counted(*count as u64, "item") } else { "".into() };
-                self.list_lines(&run.store_lines(Rc::as_ref(store)), wanted, |value| excerpt(value, item, PART_ROOM / 4));
+                let wanted =
+                    |want: &Want| if let Want::Many(count) = want { counted(*count as u64, "item") } else { "".into() };
+                self.list_lines(&run.store_lines(Rc::as_ref(store)), wanted, |value| {
+                    excerpt(value, item, PART_ROOM / 4)
+                });
             }
             Value::Tank(tank) => self.list_lines(&run.tank_lines(tank), |it| short(*it), |it| short(*it)),
             _ => {}
@@ -229,7 +237,10 @@ impl Session {
         let row = |node: &Value| {
             let neighbours = network.neighbours(node).into_iter().flatten().take(PART_ROOM).cloned();
             let neighbours = Value::list(neighbours.collect::<Vec<_>>());
-            vec![excerpt(node, node_type, PART_ROOM), excerpt(&neighbours, &Type::list(node_type.clone()), PART_ROOM / 2)]
+            vec![
+                excerpt(node, node_type, PART_ROOM),
+                excerpt(&neighbours, &Type::list(node_type.clone()), PART_ROOM / 2),
+            ]
         };
         self.console.table("  ", &[Style::STRONG], &network.nodes().take(ROWS).map(row).collect::<Vec<_>>());
         self.console.more("  ", network.nodes().len().saturating_sub(ROWS));

@@ -15,7 +15,7 @@ fn fixtures() -> PathBuf {
 }
 
 fn sim(folder: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sim"));
+    let mut command = Command::new(crate::sandbox::SIM);
     command.current_dir(folder).args(arguments);
     command
 }
@@ -112,6 +112,7 @@ fn a_file_that_sources_itself_is_refused() {
 #[test]
 fn a_script_saved_by_the_first_release_still_arrives_at_its_state() {
     let script = fs::read_to_string(fixtures().join("saved_by_0.1.repl")).unwrap();
-    let output = answers(&["repl"], &(script + "print(now, trips, Car.count, Car[0].timeout.time, bonus(), @3.pending)"));
+    let output =
+        answers(&["repl"], &(script + "print(now, trips, Car.count, Car[0].timeout.time, bonus(), @3.pending)"));
     assert_eq!(output.lines().last(), Some("TODO"));
 }

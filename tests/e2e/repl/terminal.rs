@@ -110,7 +110,8 @@ fn lines_that_arrive_together_all_count() {
 #[test]
 fn ctrl_c_pauses_an_endless_run() {
     with_terminal(&[], |terminal| {
-        terminal.enter("var n = 0; every 1 { n += 1 }; at 1 { print(\"go\" + \"!\") }; at pause { print(\"resting\") }");
+        terminal
+            .enter("var n = 0; every 1 { n += 1 }; at 1 { print(\"go\" + \"!\") }; at pause { print(\"resting\") }");
         assert!(terminal.interrupt(":run").contains("resting"));
         terminal.answers("abs(n - now) <= 1", "true");
     });

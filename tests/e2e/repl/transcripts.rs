@@ -10,7 +10,9 @@ fn entries(lines: &str) -> Vec<String> {
     let mut entries: Vec<String> = Vec::new();
     for line in lines.lines() {
         let goes_on = |last: &&mut String| {
-            line.starts_with([' ', '}']) || line.starts_with("else") || (last.starts_with(":{") && !last.ends_with(":}"))
+            line.starts_with([' ', '}'])
+                || line.starts_with("else")
+                || (last.starts_with(":{") && !last.ends_with(":}"))
         };
         match entries.last_mut().filter(goes_on) {
             Some(last) => *last += &format!("\n{line}"),
@@ -26,7 +28,8 @@ fn transcripts_are_as_kept() {
         let path = file.unwrap().path();
         let entries = entries(&fs::read_to_string(&path).unwrap());
         let replies = replies(&fixtures(), &["repl"], &entries);
-        let said = |(entry, (_, reply)): (&String, &(f64, String))| format!("> {}\n{reply}", entry.replace('\n', "\n  "));
+        let said =
+            |(entry, (_, reply)): (&String, &(f64, String))| format!("> {}\n{reply}", entry.replace('\n', "\n  "));
         let transcript: String = entries.iter().zip(&replies).map(said).collect();
         insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), transcript);
     }
