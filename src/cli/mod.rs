@@ -5,6 +5,7 @@ mod ctrl_c;
 mod fmt;
 mod host;
 mod merge;
+mod new;
 mod plan;
 mod present;
 mod progress;
@@ -27,6 +28,7 @@ use crate::repl::{self, Parting};
 
 const EXAMPLES: &str = "\
 Examples:
+  sim new .                            Copy the example bank.sim to this folder
   sim run bank.sim                     Run a model once
   sim run bank.sim --runs 100          Means and 95% intervals over 100 runs
   sim repl bank.sim                    Step through it at a prompt
@@ -58,6 +60,8 @@ enum Command {
     /// Step through a model, forward and back, at a prompt; plain `sim` does this with no model
     #[command(after_help = "Example:\n  sim repl bank.sim --seed 7           Then type :help")]
     Repl(repl::Launch),
+    /// Copy an example model, with its data, to start from
+    New(new::NewArgs),
     /// Join the shards of an experiment
     Merge(merge::MergeArgs),
     /// Format models
@@ -107,6 +111,7 @@ fn perform(command: Command) -> Exit {
             Parting::Failed => Exit::Failed,
             Parting::ModelRejected => Exit::Refused,
         },
+        Command::New(arguments) => new::new(&arguments).unwrap_or_else(|it| fail(it, &Sources::default())),
         Command::Merge(arguments) => merge::merge(&arguments).unwrap_or_else(|it| fail(it, &Sources::default())),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Lsp { .. } => match crate::lsp::serve() {

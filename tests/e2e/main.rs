@@ -2,5 +2,8 @@
 
 mod cases;
 mod conservation;
+mod manual;
+mod models;
+mod new;
 mod repl;
 mod sandbox;
