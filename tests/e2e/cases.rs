@@ -25,24 +25,28 @@ fn expected_failure(text: &str) -> Option<(i32, usize)> {
     })
 }
 
+fn expected_output(text: &str) -> String {
+    let printed = text.lines().filter_map(|line| line.strip_prefix("#> ").or((line == "#>").then_some("")));
+    printed.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// How a run of the file called `name` departs from the `#>` and `#!` comments in its text.
+pub fn mismatch(name: &str, text: &str, Ended { status, out, err }: &Ended) -> Option<String> {
+    let (output, failure) = (expected_output(text), expected_failure(text));
+    let is_right = *status == Some(failure.map_or(0, |(status, _)| status))
+        && *out == output
+        && failure.is_none_or(|(_, line)| err.contains(&format!("{name}:{line}:")));
+    (!is_right).then(|| format!("expected {failure:?} and\n{output}but got {status:?} and\n{out}{err}"))
+}
+
 fn fault_of(path: &Path) -> Option<String> {
     let text = fs::read_to_string(path).unwrap();
-    let printed = text.lines().filter_map(|line| line.strip_prefix("#> ").or((line == "#>").then_some("")));
-    let output: String = printed.flat_map(|line| [line, "\n"]).collect();
-    let failure = expected_failure(&text);
     let variants: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("#= ")).collect();
-    if output.is_empty() && failure.is_none() && variants.is_empty() {
+    if expected_output(&text).is_empty() && expected_failure(&text).is_none() && variants.is_empty() {
         return Some("it expects nothing".into());
     }
-
-    let ended = run(path, "");
-    let place = failure.map(|(_, line)| format!("{}:{line}:", path.file_name().unwrap().display()));
-    if ended.status != Some(failure.map_or(0, |(status, _)| status))
-        || ended.out != output
-        || !ended.err.contains(&place.unwrap_or_default())
-    {
-        let Ended { status, out, err } = ended;
-        return Some(format!("expected {failure:?} and\n{output}but got {status:?} and\n{out}{err}"));
+    if let Some(fault) = mismatch(path.file_name().unwrap().to_str().unwrap(), &text, &run(path, "")) {
+        return Some(fault);
     }
 
     let variants: Vec<_> = variants.into_iter().map(|flags| run(path, flags)).collect();

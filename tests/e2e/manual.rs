@@ -10,6 +10,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::cases::mismatch;
 use crate::sandbox::Sandbox;
 
 struct Page {
@@ -88,20 +89,11 @@ impl Page {
     }
 }
 
-/// Holds the model to its `#>` lines, and to any `#! rejected` or `#! error` mark.
+/// Holds the model to its `#>` lines, and to any `#! rejected` or `#! error` mark. It may give no warning.
 pub fn fault_in_model(text: &str) -> Option<String> {
     let ended = Sandbox::with_model(text).sim("run m.sim");
-    let output: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("#> ")).collect();
-    let mark = text.lines().zip(1..).find_map(|(line, number)| Some((line.split_once("#! ")?.1, number)));
-    let ends_well = match mark {
-        None => ended.status == Some(0) && ended.err.is_empty(),
-        Some((mark, line)) => {
-            ended.status == Some(if mark == "rejected" { 2 } else { 1 })
-                && ended.err.contains(&format!("m.sim:{line}:"))
-        }
-    };
-    let is_right = ends_well && ended.out.lines().eq(output);
-    (!is_right).then(|| format!("{text}\n--- but it printed:\n{}{}", ended.out, ended.err))
+    let warning = || (ended.status == Some(0) && !ended.err.is_empty()).then(|| ended.err.clone());
+    mismatch("m.sim", text, &ended).or_else(warning).map(|fault| format!("{text}\n--- {fault}"))
 }
 
 /// The few shell commands that the manual uses.
@@ -173,7 +165,7 @@ fn every_example_does_what_its_page_says() {
 #[test]
 fn an_example_that_is_wrong_is_noticed() {
     assert!(fault_in_model("print(1)\n#> 1").is_none());
-    for wrong in ["print(1)\n#> 2", "print(1)", "print(x)", "let x = 1 #! rejected", "print(x) #! error"] {
+    for wrong in ["print(1)\n#> 2", "print(1)", "print(x)", "let x = 1 #! rejected", "print(x) #! error", "param n = 1"] {
         assert!(fault_in_model(wrong).is_some(), "{wrong}");
     }
     assert!(fits(&["a", "...", "d"], &["a", "b", "c", "d"]));
