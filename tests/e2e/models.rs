@@ -131,6 +131,17 @@ fn cars_on_the_roads_balance_whether_they_flow_or_jam() {
 }
 
 #[test]
+fn junctions_may_have_names_and_roads_may_be_dead_ends() {
+    let sandbox = with_models();
+    sandbox.write("links.csv", "from,to,minutes\nMill,High Cross,2\nHigh Cross,Quay,3\n");
+    let roads = run_in(&sandbox, "roads", "links=links.csv minutes=100");
+    // One junction on the way, which is an M/D/1 queue: 4 cars a minute, and 0.04 minutes to cross.
+    let delay = 0.04 + 0.16 * 0.04 / (2.0 * (1.0 - 0.16));
+    roads.is_near("mean_delay[Uncontrolled]", delay, 0.05);
+    roads.is_near("mean_journey", 2.0 + delay + 3.0, 0.001);
+}
+
+#[test]
 fn traffic_takes_the_shortest_path_that_avoids_zones_and_queues_at_a_bottleneck() {
     let sandbox = with_models();
     sandbox.write("links.csv", "from,to,capacity,minutes\n1,2,600,1\n2,3,600,1\n1,4,300,2\n4,3,600,3\n");
@@ -176,9 +187,10 @@ fn the_production_line_obeys_littles_law_and_the_two_station_formula() {
 #[test]
 fn the_clinic_is_as_busy_as_its_patients_make_it_and_sees_the_urgent_first() {
     let clinic = run("clinic", "");
-    clinic.is_near("patients_per_day", 94.0, 0.05);
-    clinic.is_near("bed_utilization", clinic.get("patients_per_day") * (0.5 + 0.6) / (8.0 * 24.0), 0.03);
-    clinic.is_near("doctor_utilization", clinic.get("patients_per_day") * 0.5 / (4.0 * 12.0 + 2.0 * 12.0), 0.04);
+    let patients_per_day = clinic.get("patients") / 60.0;
+    clinic.is_near("patients", 94.0 * 60.0, 0.05);
+    clinic.is_near("bed_utilization", patients_per_day * (0.5 + 0.6) / (8.0 * 24.0), 0.03);
+    clinic.is_near("doctor_utilization", patients_per_day * 0.5 / (4.0 * 12.0 + 2.0 * 12.0), 0.04);
     assert!(clinic.get("mean_wait[Urgent]") < clinic.get("mean_wait[Routine]") / 2.0);
 }
 
@@ -215,6 +227,18 @@ fn birds_align_if_they_see_each_other() {
     assert!(flock.get("first_alignment") < 0.4 && flock.get("final_alignment") > 0.8, "{}", flock.0);
     let blind = run("flocking", "birds=40 ticks=20 vision=0");
     blind.is_near("final_alignment", blind.get("first_alignment"), 1e-9);
+}
+
+#[test]
+fn a_fully_rewired_epidemic_has_the_size_that_percolation_gives() {
+    // Each person keeps one end of 4 links, and gets a Poisson number of others with mean 4.
+    let passes = 1.0 - f64::exp(-0.06 * 5.0);
+    let others = |x: f64| f64::exp(4.0 * (x - 1.0));
+    let onward = |x: f64| (x.powi(3) + x.powi(4)) / 2.0 * others(x);
+    let link_spares = (0..200).fold(0.0, |x, _| 1.0 - passes + passes * onward(x));
+    let spared = link_spares.powi(4) * others(link_spares);
+    let outbreak = run("small_world", "people=4000 first_cases=20 rewiring=1 infections_per_day=0.06");
+    outbreak.is_near("final_size", 4000.0 * (1.0 - spared), 0.05);
 }
 
 #[test]
