@@ -165,9 +165,10 @@ fn every_example_does_what_its_page_says() {
 #[test]
 fn an_example_that_is_wrong_is_noticed() {
     assert!(fault_in_model("print(1)\n#> 1").is_none());
-    for wrong in ["print(1)\n#> 2", "print(1)", "print(x)", "let x = 1 #! rejected", "print(x) #! error", "param n = 1"] {
+    for wrong in ["print(1)\n#> 2", "print(1)", "print(x)", "let x = 1 #! rejected", "print(x) #! error"] {
         assert!(fault_in_model(wrong).is_some(), "{wrong}");
     }
+    assert!(fault_in_model("param unused = 1").is_some());
     assert!(fits(&["a", "...", "d"], &["a", "b", "c", "d"]));
     assert!(!fits(&["a", "...", "c"], &["a", "b", "c", "d"]));
     assert!(!fits(&["..."], &["a", "Error: b"]));
