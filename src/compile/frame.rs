@@ -5,7 +5,7 @@
 
 use super::{Compiler, layout};
 use crate::check::tree::{BodyId, LocalId};
-use crate::runtime::{Base, Repr, Size, Variable};
+use crate::runtime::{Base, Local, Repr, Size, Variable};
 
 #[derive(Default)]
 pub struct Frame {
@@ -63,6 +63,20 @@ impl Compiler<'_> {
             self.frame.placed.push(local);
             variable
         })
+    }
+
+    pub fn locals_in_scope(&self) -> Vec<Local> {
+        let declared = &self.model.bodies[self.frame.body].locals;
+        let local = |id: &LocalId| {
+            Some(Local {
+                name: declared[*id].name.clone(),
+                ty: declared[*id].ty.clone(),
+                variable: self.frame.locals[*id]?,
+            })
+        };
+        // The checker's temporaries are named after their expressions.
+        let is_declared = |local: &Local| local.name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        self.frame.placed.iter().filter_map(local).filter(is_declared).collect()
     }
 
     pub fn scoped<R>(&mut self, compile: impl FnOnce(&mut Self) -> R) -> R {

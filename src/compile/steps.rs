@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::statements::sequence;
 use crate::diagnostic::Span;
-use crate::runtime::{Lambda, Size, Step, WordFn};
+use crate::runtime::{Lambda, Local, Size, Step, WordFn};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Label(u32);
@@ -28,6 +28,7 @@ pub struct Waiting {
     pub code: WordFn,
     pub test: Option<Arc<Lambda>>,
     pub live: Size,
+    pub locals: Vec<Local>,
     /// False for a call in line, which waits only if its callee does.
     pub waits: bool,
 }
@@ -78,7 +79,15 @@ impl Steps {
         self.labels[self.here.0 as usize] = Meaning::Step(self.steps.len() as u32);
         self.here = self.label();
         let exits = exits(self.here).map(|label| label.0);
-        self.steps.push_mut(Step { code, exits, waits: false, live: Size::default(), test: None, span: self.span })
+        self.steps.push_mut(Step {
+            code,
+            exits,
+            waits: false,
+            live: Size::default(),
+            locals: Vec::new(),
+            test: None,
+            span: self.span,
+        })
     }
 
     /// The number that the next waiting step will have.
@@ -98,6 +107,7 @@ impl Steps {
         let Exits { on_break, on_continue, on_return } = self.exits;
         let step = self.lay(waiting.code, |next| [next, on_preemption.unwrap_or(on_break), on_continue, on_return]);
         (step.waits, step.live, step.test) = (waiting.waits, waiting.live, waiting.test);
+        step.locals = waiting.locals;
     }
 
     /// Goes to `target`. What is laid down next is reached only through `following`.

@@ -39,7 +39,10 @@ impl Compiler<'_> {
                 _ => unreachable!("the checker allows no wait inside a value"),
             })
         });
-        steps.wait(Waiting { code, test, live, waits: matches!(expr.kind, ExprKind::Wait(_)) }, None);
+        steps.wait(
+            Waiting { code, test, live, locals: self.locals_in_scope(), waits: matches!(expr.kind, ExprKind::Wait(_)) },
+            None,
+        );
         let gives_a_value = matches!(&expr.kind, ExprKind::Wait(wait) if matches!(wait.kind,
             WaitKind::AcquireAny(_) | WaitKind::Take { .. } | WaitKind::TakeMany { .. } | WaitKind::Background { .. }));
         if gives_a_value || repr == Repr::Value {
@@ -154,7 +157,7 @@ impl Compiler<'_> {
             })
         });
         self.frame.release(mark);
-        steps.wait(Waiting { code, test: None, live, waits: true }, on_preemption);
+        steps.wait(Waiting { code, test: None, live, locals: self.locals_in_scope(), waits: true }, on_preemption);
     }
 }
 

@@ -58,9 +58,10 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
              T may be an expression, such as `now + 7`. The clock is left on T, and the run open. Ctrl-C pauses."),
         command(":skip N", Argument::Nothing, Session::skip,
             "Fires N events, with no breakpoint and no pause."),
-        command(":back [N]", Argument::Nothing, Session::back,
+        command(":back [N | @EVENT]", Argument::Nothing, Session::back,
             "Undoes the last N events, and what was typed since.\n\
              N is 1 by default. `:back 0` undoes only what was typed since the last event.\n\
+             `:back @12` goes to just before that event last fired.\n\
              Going forward again repeats the same run."),
         command(":goto T", Argument::Expression, Session::goto,
             "Goes to the end of time T, in either direction.\n\
@@ -75,12 +76,15 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
             "The populations, or the first N agents of one kind."),
         command(":show EXPR", Argument::Expression, Session::show,
             "One value in full.\n\
-             An agent's fields and pending events; where a process waits; a resource's holders and queue;\n\
-             a store, tank, tally, level or group; a picture of a grid, space or display."),
-        command(":why @EVENT", Argument::Expression, Session::why,
-            "The chain of events that led to this one.\n\
-             Who scheduled, rescheduled, cancelled or woke it, when, and from which line; then the same of that event.\n\
-             It takes a number such as `@12`, even of an event long past, or a handle such as `car.timeout`."),
+             An agent's fields and pending events; where a process waits, and its variables;\n\
+             a resource's holders and queue; a store, tank, tally, level or group;\n\
+             a picture of a grid, space or display."),
+        command(":why [@EVENT | EXPR]", Argument::Expression, Session::why,
+            "What led to an event, or changed a value.\n\
+             Of an event: who scheduled, rescheduled, cancelled or woke it, when, and from which line;\n\
+             then the same of that event. It takes a handle, or a number such as `@12`, even of an event long past.\n\
+             With no argument, it takes the event that fired last.\n\
+             Of any other expression: its latest values, each with the event that gave it."),
         command(":reports", Argument::Nothing, Session::reports,
             "The reports as they stand."),
         command(":plot TABLE [COLUMN...]", Argument::Table, Session::plot,
@@ -91,7 +95,8 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
     ("Stopping", &[
         command(":break NAME | when COND", Argument::Event, Session::add_break,
             "Pauses before an event NAME, or once COND turns true.\n\
-             NAME may be `recover` or `Person.recover`. For a group's member, the pause is before the group.\n\
+             NAME may be `recover`, `Person.recover`, `Person[3].recover` or `@12`.\n\
+             For a group's member, the pause is before the group.\n\
              Where an event or function of that name is called directly, the pause is after the event that called it."),
         command(":watch EXPR", Argument::Expression, Session::add_watch,
             "Pauses after an event that changes EXPR."),

@@ -6,9 +6,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::trouble::Trouble;
 use crate::output::console::{self, Stream};
+pub use crate::output::text::counted;
 
 /// Columns and lines, where no terminal tells them.
 const PLAIN_SIZE: (usize, usize) = (80, 44);
+/// A column is not squeezed below this to fit the terminal.
+const NARROWEST: usize = 10;
 
 /// The parameters of an ANSI style.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,16 +32,22 @@ impl Style {
     }
 }
 
+/// Of an event's number, time, action, terms and place.
+pub const EVENT_STYLES: &[Style] = &[Style::HANDLE, Style::NUMBER, Style::PLAIN, Style::KEYWORD, Style::FAINT];
+
 #[derive(Clone, Copy)]
 pub struct Console {
     pub colour: bool,
+    /// Whether tables are squeezed to fit.
+    is_terminal: bool,
     pub size: (usize, usize),
 }
 
 impl Console {
     pub fn new(interactive: bool) -> Console {
         console::keep_fresh(|| {});
-        Console { colour: interactive && io::stdout().is_terminal() && console::colour(), size: PLAIN_SIZE }
+        let is_terminal = interactive && io::stdout().is_terminal();
+        Console { colour: is_terminal && console::colour(), is_terminal, size: PLAIN_SIZE }
     }
 
     pub fn paint(&self, style: Style, text: &str) -> String {
@@ -55,20 +64,35 @@ impl Console {
 
     /// Lines up the cells in columns, each in its style. A column that is empty throughout takes no room.
     pub fn table(&self, indent: &str, styles: &[Style], rows: &[Vec<String>]) {
-        let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
-        for row in rows {
-            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
-        }
-        rows.iter().for_each(|row| self.row(indent, styles, &widths, row));
+        self.widened_table(indent, styles, rows, &mut Vec::new());
     }
 
-    pub fn row(&self, indent: &str, styles: &[Style], widths: &[usize], cells: &[String]) {
-        let mut line = indent.to_string();
-        for (column, (cell, width)) in cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| **width > 0) {
-            line += &self.paint(styles.get(column).copied().unwrap_or(Style::PLAIN), cell);
-            line += &" ".repeat(width.saturating_sub(cell.width()) + 2);
+    /// Each column is at least as wide as `widths` says, and its width is left there.
+    pub fn widened_table(&self, indent: &str, styles: &[Style], rows: &[Vec<String>], widths: &mut Vec<usize>) {
+        for row in rows {
+            widths.resize(widths.len().max(row.len()), 0);
+            widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
         }
-        self.say(line.trim_end());
+        let style = |column: usize| styles.get(column).copied().unwrap_or(Style::PLAIN);
+        let total = |widths: &[usize]| widths.iter().filter(|width| **width > 0).map(|width| width + 2).sum::<usize>();
+        // Numbers and places are of no use in part.
+        let is_prose = |column: &usize| matches!(style(*column), Style::PLAIN | Style::KEYWORD);
+        while self.is_terminal
+            && indent.len() + total(widths) > self.size.0 + 2
+            && let Some(widest) = (0..widths.len()).filter(is_prose).max_by_key(|column| widths[*column])
+            && widths[widest] > NARROWEST
+        {
+            widths[widest] -= 1;
+        }
+        for row in rows {
+            let mut line = indent.to_string();
+            for (column, (cell, width)) in row.iter().zip(&*widths).enumerate().filter(|(_, (_, width))| **width > 0) {
+                let cell = if cell.width() > *width { &clipped(cell, width - 1) } else { cell };
+                line += &self.paint(style(column), cell);
+                line += &" ".repeat(width.saturating_sub(cell.width()) + 2);
+            }
+            self.say(line.trim_end());
+        }
     }
 
     /// Says how many items a list has left out, if any.
@@ -92,9 +116,35 @@ impl Console {
     }
 }
 
-/// Such as `1 event` or `3 events`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// Rows that are held back until something else is written, so that their columns can line up.
+#[derive(Default)]
+pub struct Log {
+    rows: Vec<Vec<String>>,
+    widths: Vec<usize>,
+}
+
+impl Log {
+    const MOST_HELD: usize = 100;
+
+    pub fn add(&mut self, row: Vec<String>, console: &Console) {
+        self.rows.push(row);
+        if self.rows.len() == Log::MOST_HELD {
+            self.show(console);
+        }
+    }
+
+    pub fn show(&mut self, console: &Console) {
+        if !self.rows.is_empty() {
+            console.widened_table("", EVENT_STYLES, &std::mem::take(&mut self.rows), &mut self.widths);
+        }
+    }
+}
+
+/// One line of at most `room` characters and an ellipsis, with no control character in it.
+pub fn clipped(text: &str, room: usize) -> String {
+    let mut characters = text.chars().map(|character| if character.is_control() { ' ' } else { character });
+    let kept: String = characters.by_ref().take(room).collect();
+    if characters.next().is_some() { format!("{}…", kept.trim_end()) } else { kept }
 }
 
 /// A number for people to read; infinity is `never`, as these are mostly times.

@@ -7,7 +7,7 @@ use super::probes::Armed;
 use super::session::Session;
 use super::timeline::{Act, Moment, Phase};
 use super::trouble::{Attempt, refusal};
-use super::views::StepLog;
+
 use crate::runtime::Halt;
 use crate::types::Type;
 
@@ -134,6 +134,7 @@ impl Session {
     fn watchfully(&mut self, go: impl FnOnce(&mut Session, &mut Armed) -> Attempt<Arrival>) -> Attempt<Arrival> {
         let mut armed = self.arm();
         let arrival = go(self, &mut armed);
+        std::mem::take(self.timeline.log()).show(&self.console);
         self.disarm(armed);
         self.recover(arrival)
     }
@@ -155,7 +156,10 @@ impl Session {
                 self.console.complain(&trouble);
                 Ok(Arrival::Interrupted)
             }
-            Err(trouble) => Err(trouble.note("the state is as the failure left it; `:back` goes to just before")),
+            Err(trouble) => {
+                Err(trouble
+                    .note("the state is as the failure left it; `:why` tells what led here, and `:back` undoes it"))
+            }
             arrival => arrival,
         }
     }
@@ -163,7 +167,7 @@ impl Session {
     fn cover(&mut self, leg: Leg, armed: &mut Armed) -> Attempt<Arrival> {
         let last = self.timeline.steps().saturating_add(leg.events);
         let singly = leg.shows || armed.is_set();
-        let (mut stride, mut log) = (Stride::new(), StepLog::default());
+        let mut stride = Stride::new();
         loop {
             if self.interrupt.is_asked() || self.console.is_lost() {
                 return Ok(Arrival::Interrupted);
@@ -179,7 +183,8 @@ impl Session {
                     return Ok(Arrival::Caught);
                 }
                 if leg.shows {
-                    log.add(self, event, time);
+                    let row = super::views::event_row(&self.timeline.run, event, time);
+                    self.timeline.log().add(row, &self.console);
                 }
                 // The handle keeps the event's record, for describing it if it is caught.
                 fired = armed.is_set().then(|| self.timeline.run.handle(event));

@@ -4,20 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::commands::count;
-use super::console::{Style, short};
+use super::console::Style;
 use super::session::Session;
 use super::timeline::Compiled;
 use super::trouble::{Attempt, refusal};
-use super::views::summary;
+use super::views::Reading;
 use crate::check::Entry;
 use crate::check::tree::{BodyId, Role};
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
-use crate::runtime::Value;
+use crate::runtime::Run;
 use crate::types::Type;
-
-/// The most characters shown of a watched value.
-const READING_ROOM: usize = 200;
 
 #[derive(Default)]
 pub struct Probes {
@@ -57,7 +54,7 @@ pub struct Armed {
 struct NameTrap {
     title: String,
     name: String,
-    bodies: Vec<BodyId>,
+    target: Target,
     /// Set when one of the bodies runs.
     tripped: Arc<AtomicBool>,
     /// Whether the event now firing is itself one of them.
@@ -71,12 +68,23 @@ struct Gauge {
     reading: Reading,
 }
 
-#[derive(PartialEq)]
-enum Reading {
-    /// The bits of a value that fits in a word, which need no formatting to compare.
-    Word(u64),
-    Text(String),
-    Failed(String),
+/// The events that a breakpoint is for.
+enum Target {
+    Numbered(u64),
+    /// With an id, only those of that agent.
+    Bodies(Vec<BodyId>, Option<u64>),
+}
+
+impl Target {
+    fn covers(&self, run: &Run, event: EventId) -> bool {
+        match self {
+            Target::Numbered(number) => run.number_of(event) == *number,
+            Target::Bodies(bodies, id) => {
+                run.body_of(event).is_some_and(|body| bodies.contains(&body))
+                    && id.is_none_or(|id| run.owner_of(event).is_some_and(|owner| owner.id() == id))
+            }
+        }
+    }
 }
 
 impl Armed {
@@ -139,11 +147,13 @@ impl Session {
             }
         }
         for trap in &armed.names {
-            trap.bodies.iter().for_each(|body| set_tripwire(&mut code, *body, trap.tripped.clone()));
+            if let Target::Bodies(bodies, id) = &trap.target {
+                bodies.iter().for_each(|body| set_tripwire(&mut code, *body, *id, trap.tripped.clone()));
+            }
         }
         self.timeline.run.extend(&code.program);
         for gauge in &mut armed.gauges {
-            gauge.reading = self.read(&gauge.entry).unwrap_or(Reading::Word(0));
+            gauge.reading = Reading::take(&mut self.timeline, &gauge.entry).unwrap_or(Reading::Word(0));
         }
         armed
     }
@@ -159,36 +169,34 @@ impl Session {
         let text = match probe {
             Probe::When(text) | Probe::Watch(text) => text,
             Probe::Before(name) => {
-                let (bodies, name) = (self.bodies_named(name)?, name.clone());
-                armed.names.push(NameTrap { title, name, bodies, tripped: Arc::default(), expected: false });
+                let (target, name) = (self.target_named(name)?, name.clone());
+                armed.names.push(NameTrap { title, name, target, tripped: Arc::default(), expected: false });
                 return Ok(());
             }
         };
         let (extended, entry) = self.draft_look(code, text)?;
-        match (probe, entry.ty.required()) {
-            (Probe::When(_), ty) if *ty != Type::Bool => {
-                return Err(refusal(
-                    format!("a condition must be a Bool, and `{text}` is {ty}"),
-                    "compare it with something",
-                ));
-            }
-            (_, ty @ (Type::Grid(_) | Type::Space(_) | Type::Network(_) | Type::Display | Type::Stream)) => {
-                return Err(refusal(
-                    format!("a whole {ty} cannot be watched"),
-                    "watch one cell, position or sum of it",
-                ));
-            }
-            _ if !entry.pure => {
-                return Err(refusal(
-                    format!("`{text}` draws or prints"),
-                    "a watch or condition may only read the model",
-                ));
-            }
-            _ => {}
+        if matches!(probe, Probe::When(_)) && *entry.ty.required() != Type::Bool {
+            let message = format!("a condition must be a `Bool`, and `{text}` has the type `{}`", entry.ty);
+            return Err(refusal(message, "compare it with something"));
         }
+        Reading::require_readable(text, &entry)?;
         *code = extended;
         armed.gauges.push(Gauge { title, probe: probe.clone(), entry, reading: Reading::Word(0) });
         Ok(())
+    }
+
+    /// Takes `@12`, `recover`, `Person.recover` or `Person[3].recover`.
+    fn target_named(&self, name: &str) -> Attempt<Target> {
+        if let Some(Ok(number @ 1..)) = name.strip_prefix('@').map(str::parse) {
+            return Ok(Target::Numbered(number));
+        }
+        if let Some((kind, rest)) = name.split_once('[')
+            && let Some((id, event)) = rest.split_once("].")
+            && let Ok(id) = id.trim().parse()
+        {
+            return Ok(Target::Bodies(self.bodies_named(&format!("{kind}.{event}"))?, Some(id)));
+        }
+        Ok(Target::Bodies(self.bodies_named(name)?, None))
     }
 
     /// The events and functions called `name`, with or without their agent's name in front.
@@ -210,11 +218,13 @@ impl Session {
         let steps = Some(self.timeline.steps());
         let mut caught = false;
         for trap in &mut armed.names {
-            let target = self.timeline.run.leads_to(event, |body| trap.bodies.contains(&body));
+            let run = &self.timeline.run;
+            let target = run.leads_to(event, |event| trap.target.covers(run, event));
             trap.expected = target.is_some();
             trap.tripped.store(false, Ordering::Relaxed);
             if let Some(target) = target.filter(|_| self.probes.held_at != steps) {
-                self.announce(&trap.title, &format!("before {}", self.mention_at(target, time)));
+                let news = format!("before {}", self.mention_at(target, time));
+                self.announce(&trap.title, &news);
                 caught = true;
             }
         }
@@ -229,9 +239,13 @@ impl Session {
         let called = armed.names.iter().filter(|trap| trap.tripped.load(Ordering::Relaxed) && !trap.expected);
         let mut news: Vec<_> = called.map(|trap| (&trap.title, format!("{} was called", trap.name))).collect();
         for gauge in &mut armed.gauges {
-            let Some(reading) = self.read(&gauge.entry).filter(|reading| *reading != gauge.reading) else { continue };
+            let Some(reading) =
+                Reading::take(&mut self.timeline, &gauge.entry).filter(|reading| *reading != gauge.reading)
+            else {
+                continue;
+            };
             let before = std::mem::replace(&mut gauge.reading, reading);
-            let shown = |reading| self.reading_text(reading, &gauge.entry.ty);
+            let shown = |reading: &Reading| reading.text(&gauge.entry.ty);
             let change = match (&gauge.probe, &gauge.reading) {
                 (Probe::When(text) | Probe::Watch(text), Reading::Failed(cause)) => format!("{text} fails: {cause}"),
                 (Probe::When(text), now) if shown(now) == "true" => format!("{text} became true"),
@@ -249,38 +263,18 @@ impl Session {
         !news.is_empty()
     }
 
-    fn announce(&self, title: &str, news: &str) {
+    fn announce(&mut self, title: &str, news: &str) {
+        self.timeline.log().show(&self.console);
         self.console.say(&format!("{} {news}", self.console.paint(Style::ALERT, &format!("{title}:"))));
-    }
-
-    /// None if Ctrl-C cut it short.
-    fn read(&mut self, entry: &Entry) -> Option<Reading> {
-        Some(match self.timeline.run.look(entry.body) {
-            Ok(value) if matches!(entry.ty, Type::Int | Type::Float | Type::Bool | Type::Enum(_)) => {
-                Reading::Word(value.word())
-            }
-            Ok(value) => Reading::Text(summary(&mut self.timeline, &value, &entry.ty)),
-            Err(failure) if failure.interrupted => return None,
-            Err(failure) => Reading::Failed(failure.diagnostic.message),
-        })
-    }
-
-    fn reading_text(&self, reading: &Reading, ty: &Type) -> String {
-        match reading {
-            Reading::Word(bits) if *ty == Type::Float => short(f64::from_bits(*bits)),
-            Reading::Word(word) => crate::runtime::excerpt(&Value::Word(*word), ty, READING_ROOM),
-            Reading::Text(text) => super::views::clipped(text, READING_ROOM),
-            Reading::Failed(_) => "an error".into(),
-        }
     }
 }
 
-/// Makes a body set `tripped` whenever it runs, which catches a direct call too.
-fn set_tripwire(code: &mut Compiled, body: BodyId, tripped: Arc<AtomicBool>) {
+/// Makes a body set `tripped` whenever it runs (for the agent with `id`, if one is given), which catches a direct call too.
+fn set_tripwire(code: &mut Compiled, body: BodyId, id: Option<u64>, tripped: Arc<AtomicBool>) {
     let body = &mut code.program.bodies[body];
     let plain = body.code.clone();
     body.code = Arc::new(move |run| {
-        tripped.store(true, Ordering::Relaxed);
+        tripped.fetch_or(id.is_none_or(|id| run.this.id() == id), Ordering::Relaxed);
         plain(run)
     });
 }

@@ -8,11 +8,14 @@ use super::trouble::Attempt;
 
 impl Session {
     pub fn back(&mut self, argument: &str) -> Attempt {
-        let count = count(argument, 1)?;
-        let mut moment = self.timeline.before(count);
-        if count == 0 {
-            moment.journal.retain(|noted| noted.steps < moment.steps);
-        }
+        let moment = if argument.starts_with('@') {
+            self.timeline.after(self.step_of(argument)? - 1)
+        } else {
+            let count = count(argument, 1)?;
+            let mut moment = self.timeline.before(count);
+            moment.journal.retain(|noted| count > 0 || noted.steps < moment.steps);
+            moment
+        };
         self.return_to(&moment, None)?;
         self.remark_on_position("back");
         if self.timeline.phase == Phase::Open

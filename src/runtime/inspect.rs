@@ -1,9 +1,10 @@
 //! Events and failures, in words.
 
 use super::schedule::Trigger;
-use super::{Agent, BodyKind, Cause, Fault, Repr, Run, Task, excerpt, float_text};
+use super::{Agent, BodyKind, Cause, Fault, Heading, Repr, Run, Task, Value, excerpt, float_text};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{EventId, Rank};
+use crate::types::Type;
 
 /// The most bytes shown of one argument.
 const ARGUMENT_ROOM: usize = 60;
@@ -77,14 +78,19 @@ impl Run {
         if heading.kind == BodyKind::Block {
             return owner.map_or(self.body_name(body), |owner| format!("{owner}'s {}", self.body_name(body)));
         }
-        let arguments = heading.parameters.iter().map(|parameter| {
-            let (repr, offset) = (parameter.variable.repr, parameter.variable.slot.offset as usize);
-            let value = action.arguments.get(offset, repr == Repr::Value, heading.value_parameters());
-            let value = if repr == Repr::Value { value } else { repr.boxed(value.word()) };
-            excerpt(&value, &parameter.ty, ARGUMENT_ROOM)
-        });
+        let arguments = self.arguments_of(event, heading).map(|(value, ty)| excerpt(&value, ty, ARGUMENT_ROOM));
         let arguments = arguments.collect::<Vec<_>>().join(", ");
         format!("{}{}({arguments})", owner.map_or(String::new(), |owner| owner + "."), heading.name)
+    }
+
+    /// `heading` is that of the event's body.
+    pub fn arguments_of<'a>(&'a self, event: EventId, heading: &'a Heading) -> impl Iterator<Item = (Value, &'a Type)> {
+        let action = self.engine.action(self.principal(event));
+        heading.parameters.iter().map(move |parameter| {
+            let (repr, offset) = (parameter.variable.repr, parameter.variable.slot.offset as usize);
+            let value = action.arguments.get(offset, repr == Repr::Value, heading.value_parameters());
+            (if repr == Repr::Value { value } else { repr.boxed(value.word()) }, &parameter.ty)
+        })
     }
 
     fn terms(&self, event: EventId) -> String {

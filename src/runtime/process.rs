@@ -39,8 +39,8 @@ pub(super) struct Process {
     pub event: EventId,
     pub place: Place,
     /// The live slots of its callers' frames, then of its own.
-    words: SmallVec<[u64; 3]>,
-    values: Vec<Value>,
+    pub words: SmallVec<[u64; 3]>,
+    pub values: Vec<Value>,
     pub holds: SmallVec<[Hold; 1]>,
     pub wait: Wait,
     deadline: Option<EventId>,

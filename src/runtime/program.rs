@@ -93,9 +93,17 @@ pub struct Step {
     pub waits: bool,
     /// The slots that must outlast a wait here.
     pub live: Size,
+    /// The variables among them, for a debugger.
+    pub locals: Vec<Local>,
     /// The condition of a `wait until`, or the filter of a `take`.
     pub test: Option<Arc<Lambda>>,
     pub span: Span,
+}
+
+pub struct Local {
+    pub name: String,
+    pub ty: Type,
+    pub variable: Variable,
 }
 
 impl Step {

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 use super::line::{Line, Ticket};
 use super::process::{Process, ProcessId, Wait};
 use super::schedule::Trigger;
-use super::{Agent, Failure, Resource, Run, Store, Tank, Task, Value, Want};
+use super::{Agent, Failure, Local, Program, Repr, Resource, Run, Store, Tank, Task, Value, Want};
 use crate::diagnostic::Span;
 use crate::engine::EventId;
 
@@ -17,11 +17,12 @@ pub struct Untimed {
     pub blocked: Vec<EventId>,
 }
 
-/// Where a process has stopped.
-pub struct Whereabouts {
-    /// Its waiting statement, then the calls in line that led there, innermost first.
-    pub places: Vec<Span>,
-    pub preempted: bool,
+/// A call that a process has stopped in.
+pub struct Stopped<'a> {
+    pub body: usize,
+    /// Its waiting statement, or its call of the next.
+    pub span: Span,
+    pub locals: Vec<(&'a Local, Value)>,
 }
 
 /// A request in a line.
@@ -118,15 +119,34 @@ impl Run {
         self.current
     }
 
-    /// Whether firing `event` runs a body that passes `wanted`, as its own or as a member of its group.
-    pub fn leads_to(&self, event: EventId, wanted: impl Fn(usize) -> bool) -> Option<EventId> {
-        if let Some(body) = self.body_of(event) {
-            return wanted(body).then_some(event);
+    pub fn is_firing_hooks(&self) -> bool {
+        self.hooks.firing
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn owner_of(&self, event: EventId) -> Option<Agent> {
+        Some(self.engine.action(self.principal(event)).owner).filter(|owner| *owner != Agent::NONE)
+    }
+
+    /// The global that holds the group which `event` fires.
+    pub fn group_name(&self, event: EventId) -> Option<&str> {
+        let group = self.group_of(event)?;
+        let holds = |value| matches!(value, Value::Group(other) if Rc::ptr_eq(&other, &group));
+        self.program.outline.globals.iter().find(|global| holds(global.variable.get(self))).map(|global| &*global.name)
+    }
+
+    /// `event` if it passes `wanted`, or else a member of its group that does.
+    pub fn leads_to(&self, event: EventId, wanted: impl Fn(EventId) -> bool) -> Option<EventId> {
+        if wanted(event) {
+            return Some(event);
         }
         let mut groups = Vec::from_iter(self.group_of(event));
         while let Some(group) = groups.pop() {
             for member in group.members().into_iter().filter(|member| self.is_pending(*member)) {
-                if self.body_of(member).is_some_and(&wanted) {
+                if wanted(member) {
                     return Some(member);
                 }
                 groups.extend(self.group_of(member));
@@ -143,14 +163,44 @@ impl Run {
         events
     }
 
-    /// None unless the event is a process that has started and now waits, or its deadline.
-    pub fn whereabouts(&self, event: EventId) -> Option<Whereabouts> {
-        let process = &self.processes[self.engine.action(event).process?];
+    fn waiting_process(&self, event: EventId) -> Option<&Process> {
+        Some(&self.processes[self.engine.action(event).process?]).filter(|it| !matches!(it.wait, Wait::Nothing))
+    }
+
+    /// The statement at which a process waits. None for any other event but its deadline.
+    pub fn wait_of(&self, event: EventId) -> Option<Span> {
+        self.waiting_process(event).and(self.last_wait_of(event))
+    }
+
+    /// The same, also for a process that is just going on.
+    pub fn last_wait_of(&self, event: EventId) -> Option<Span> {
+        Some(self.processes[self.engine.action(event).process?].place.step(&self.program).span)
+    }
+
+    pub fn is_preempted(&self, event: EventId) -> bool {
+        self.waiting_process(event).is_some_and(Process::has_lost_a_unit)
+    }
+
+    /// The calls that a waiting process is in, innermost first.
+    pub fn calls_of(&self, event: EventId) -> Vec<Stopped<'_>> {
+        let Some(process) = self.waiting_process(event) else { return Vec::new() };
+        let (mut words, mut values) = (&process.words[..], &process.values[..]);
         let places = std::iter::once(&process.place).chain(process.callers().iter().rev());
-        (!matches!(process.wait, Wait::Nothing)).then(|| Whereabouts {
-            places: places.map(|place| place.step(&self.program).span).collect(),
-            preempted: process.has_lost_a_unit(),
-        })
+        let calls = places.map_while(|place| {
+            let step = place.step(&self.program);
+            let own_words = words.split_off(words.len().checked_sub(step.live.words as usize)?..)?;
+            let own_values = values.split_off(values.len().checked_sub(step.live.values as usize)?..)?;
+            let locals = step.locals.iter().filter_map(|local| {
+                let offset = local.variable.slot.offset as usize;
+                Some(match local.variable.repr {
+                    Repr::Value => (local, own_values.get(offset)?.clone()),
+                    repr => (local, repr.boxed(*own_words.get(offset)?)),
+                })
+            });
+            let body = self.program.routines[place.routine as usize].body;
+            Some(Stopped { body, span: step.span, locals: locals.collect() })
+        });
+        calls.collect()
     }
 
     /// A process for each unit held, in the order of their requests.

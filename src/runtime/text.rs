@@ -29,15 +29,26 @@ pub fn write_text(text: &mut String, value: &Value, ty: &Type) -> Outcome<()> {
             check_length(text.len() + string.len())?;
             text.push_str(string);
         }
-        _ => Printer { text, room: crate::limits::STRING_BYTES }.value(value, ty),
+        _ => Printer { text, room: crate::limits::STRING_BYTES, float: float_text }.value(value, ty),
     }
     check_length(text.len())
 }
 
 /// For a message: strings are quoted, and anything past about `room` bytes is cut.
 pub fn excerpt(value: &Value, ty: &Type, room: usize) -> String {
+    cut(value, ty, room, float_text)
+}
+
+/// An excerpt for a table, in which Floats have six significant digits, or all of their whole part.
+pub fn sketch(value: &Value, ty: &Type, room: usize) -> String {
+    cut(value, ty, room, |number| {
+        float_text(if number.abs() < 1e6 { format!("{number:.5e}").parse().unwrap_or(number) } else { number.round() })
+    })
+}
+
+fn cut(value: &Value, ty: &Type, room: usize, float: fn(f64) -> String) -> String {
     let mut text = String::new();
-    Printer { text: &mut text, room }.value(value, ty);
+    Printer { text: &mut text, room, float }.value(value, ty);
     if text.len() > room {
         text.truncate(text.floor_char_boundary(room));
         text.push('…');
@@ -49,6 +60,7 @@ pub fn excerpt(value: &Value, ty: &Type, room: usize) -> String {
 struct Printer<'a> {
     text: &'a mut String,
     room: usize,
+    float: fn(f64) -> String,
 }
 
 impl Printer<'_> {
@@ -61,7 +73,7 @@ impl Printer<'_> {
         match ty.required() {
             _ if value.is_none() => self.put("none"),
             Type::Int => self.put(word as i64),
-            Type::Float => self.put(float_text(value.number())),
+            Type::Float => self.put((self.float)(value.number())),
             Type::Bool => self.put(word != 0),
             Type::Str => self.quoted(value.get::<Rc<String>>()),
             Type::Enum(declared) => self.put(&declared.values[word as usize]),

@@ -47,10 +47,9 @@ impl Session {
         let width = commands::all().map(|command| command.usage.len()).max().unwrap_or(0);
         for (heading, commands) in commands::SECTIONS {
             self.console.heading(heading);
-            for command in *commands {
-                let cells = [command.usage, command.help.lines().next().unwrap_or_default()].map(String::from);
-                self.console.row("  ", &[Style::HANDLE], &[width, 1], &cells);
-            }
+            let row = |it: &Command| vec![it.usage.into(), it.help.lines().next().unwrap_or_default().into()];
+            let rows: Vec<_> = commands.iter().map(row).collect();
+            self.console.widened_table("  ", &[Style::HANDLE], &rows, &mut vec![width]);
         }
         self.console.say("Any declaration or statement takes effect at `now`, and an expression prints its value.");
         self.console.say("`@12` is the handle of event 12. See also `:help statements` and `:help builtins`.");

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Files;
-use crate::repl::console::Console;
+use crate::repl::console::{Console, Log};
 use crate::runtime::{Datum, Host};
 use crate::spatial::Picture;
 
@@ -16,6 +16,8 @@ pub type RowSink = Box<dyn FnMut(usize, f64, &[Datum])>;
 pub struct PromptHost {
     /// None during a replay.
     pub console: Option<Console>,
+    /// The events that `:step` has yet to show.
+    pub log: Log,
     pub files: Rc<Files>,
     pub rows: Option<RowSink>,
     /// Whether displays keep what is drawn on them.
@@ -26,6 +28,7 @@ pub struct PromptHost {
 impl Host for PromptHost {
     fn print(&mut self, line: &str) -> Result<(), String> {
         let Some(console) = &self.console else { return Ok(()) };
+        self.log.show(console);
         console.say(line);
         if console.is_lost() { Err("cannot write the output".into()) } else { Ok(()) }
     }

@@ -11,9 +11,9 @@ use std::rc::Rc;
 
 pub use host::RowSink;
 pub use origin::{Compiled, Launch, Origin};
-pub use replay::{Moment, Witness};
+pub use replay::{Deed, Moment, Witness};
 
-use super::console::Console;
+use super::console::{Console, Log};
 use super::interrupt::Interrupt;
 use super::trouble::{Attempt, Trouble};
 use crate::check::Entry;
@@ -76,7 +76,14 @@ impl Timeline {
     /// A run whose top level has yet to be started. It prints to `console`, if there is one.
     pub fn new(origin: Rc<Origin>, interrupt: &Interrupt, console: Option<Console>, witness: Witness) -> Timeline {
         let Witness { observer, rows, pictures } = witness;
-        let host = PromptHost { console, files: origin.files.clone(), rows, pictures, warnings: Vec::new() };
+        let host = PromptHost {
+            console,
+            log: Log::default(),
+            files: origin.files.clone(),
+            rows,
+            pictures,
+            warnings: Vec::new(),
+        };
         let mut run = Run::new(&origin.code.program, origin.settings, Box::new(host), interrupt.abort.clone());
         run.observe(observer);
         let (code, interrupt) = (origin.code.clone(), interrupt.clone());
@@ -182,6 +189,10 @@ impl Timeline {
     pub fn take_warnings(&mut self) -> Trouble {
         let warnings = std::mem::take(&mut self.host().warnings);
         Trouble::new(warnings, self.code.sources())
+    }
+
+    pub fn log(&mut self) -> &mut Log {
+        &mut self.host().log
     }
 
     pub fn keeps_pictures(&mut self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::{Act, Culprit, Noted, Phase, RowSink, Timeline};
 use crate::diagnostic::Diagnostic;
+use crate::engine::EventId;
 use crate::repl::interrupt::Stride;
 use crate::repl::trouble::{Attempt, Trouble};
 use crate::runtime::{Halt, Observer};
@@ -20,22 +21,38 @@ pub struct Moment {
     pub steps: u64,
 }
 
+/// What has just been done to a run.
+#[derive(Clone, Copy)]
+pub enum Deed<'a> {
+    TopLevel,
+    Event(EventId),
+    Act(&'a Act),
+}
+
+fn given_up() -> Trouble {
+    let message = Diagnostic::error("interrupted while replaying the run, which stays where it was");
+    Trouble { interrupted: true, ..message.into() }
+}
+
 impl Timeline {
     pub fn present(&self) -> Moment {
         Moment { journal: self.journal.clone(), steps: self.steps() }
     }
 
     /// The moment just before the last `count` events. An act that failed counts as one.
-    pub fn before(&self, mut count: u64) -> Moment {
-        let mut moment = self.present();
-        if self.phase == Phase::Failed(Culprit::Act) {
-            moment.journal.pop();
-            count = count.saturating_sub(1);
-        }
-        let earlier = moment.steps.saturating_sub(count);
-        let overshoots = count > moment.steps;
-        moment.journal.retain(|noted| noted.steps <= earlier && !(overshoots && noted.act == Act::End));
-        Moment { steps: earlier, ..moment }
+    pub fn before(&self, count: u64) -> Moment {
+        let count = count.saturating_sub((self.phase == Phase::Failed(Culprit::Act)).into());
+        let mut moment = self.after(self.steps().saturating_sub(count));
+        moment.journal.retain(|noted| count <= self.steps() || noted.act != Act::End);
+        moment
+    }
+
+    /// The last sound moment at which `steps` events had fired.
+    pub fn after(&self, steps: u64) -> Moment {
+        let mut journal = self.journal.clone();
+        journal.pop_if(|_| self.phase == Phase::Failed(Culprit::Act));
+        journal.retain(|noted| noted.steps <= steps);
+        Moment { journal, steps }
     }
 
     /// The last moment at which the prompt did anything by `time`.
@@ -51,12 +68,35 @@ impl Timeline {
     pub fn replay(&self, moment: &Moment, through: Option<f64>, witness: Witness) -> Attempt<Timeline> {
         let mut copy = Timeline::new(self.origin.clone(), &self.interrupt, None, witness);
         match copy.retrace(moment, through) {
-            Err(trouble) if trouble.interrupted => {
-                let message = Diagnostic::error("interrupted while replaying the run, which stays where it was");
-                Err(Trouble { interrupted: true, ..message.into() })
-            }
+            Err(trouble) if trouble.interrupted => Err(given_up()),
             _ => Ok(copy),
         }
+    }
+
+    /// Replays this run, and shows the copy to `visit` after its top level, and after each event and act. Until the
+    /// next act, `visit` may give the copy's run a longer program.
+    pub fn survey(&self, mut visit: impl FnMut(&mut Timeline, Deed<'_>)) -> Attempt {
+        let mut copy = Timeline::new(self.origin.clone(), &self.interrupt, None, Witness::default());
+        let mut outcome = copy.start();
+        visit(&mut copy, Deed::TopLevel);
+        let legs = self.journal.iter().map(|noted| (noted.steps, Some(&noted.act))).chain([(self.steps(), None)]);
+        for (steps, act) in legs {
+            while outcome.is_ok() && copy.steps() < steps {
+                if self.interrupt.is_asked() {
+                    return Err(given_up());
+                }
+                let Some((event, _)) = copy.next(f64::INFINITY)? else { break };
+                // The handle keeps the event's record, for describing it.
+                let event = copy.run.handle(event);
+                outcome = copy.fire(f64::INFINITY, 1).map(drop);
+                visit(&mut copy, Deed::Event(event.id()));
+            }
+            if let Some(act) = act.filter(|_| outcome.is_ok()) {
+                outcome = copy.apply(act.clone());
+                visit(&mut copy, Deed::Act(act));
+            }
+        }
+        if outcome.is_err_and(|trouble| trouble.interrupted) { Err(given_up()) } else { Ok(()) }
     }
 
     /// Takes the place of this run with a replay of it.
@@ -90,7 +130,7 @@ impl Timeline {
         let mut stride = Stride::new();
         while self.steps() < steps {
             if self.interrupt.is_asked() {
-                return Err(Trouble { interrupted: true, ..Diagnostic::error("interrupted").into() });
+                return Err(given_up());
             }
             if let Halt::Exhausted | Halt::Stopped = self.fire(through, stride.take().min(steps - self.steps()))? {
                 break;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::events::mention;
+use super::events::{locate, mention, place_text, statement_text};
 use crate::diagnostic::Location;
 use crate::engine::EventId;
 use crate::runtime::{Observer, Occurrence, Run};
@@ -62,6 +62,35 @@ impl<F: Follower> Observer for Counting<F> {
     fn see_waking(&mut self, run: &Run, event: EventId) {
         self.seen += 1;
         self.follower.follow(run, self.seen, Change::Woken, event, None);
+    }
+}
+
+/// Finds the latest firing of one event, or of any. Hooks do not count.
+#[derive(Default)]
+pub struct LatestFiring {
+    wanted: Option<u64>,
+    /// The run's count of events at the last firing, which a group's members share.
+    events: u64,
+    steps: u64,
+    /// The event's number, and how many steps had been taken with it.
+    pub found: Option<(u64, u64)>,
+}
+
+impl LatestFiring {
+    pub fn of(wanted: Option<u64>) -> LatestFiring {
+        LatestFiring { wanted, ..LatestFiring::default() }
+    }
+}
+
+impl Follower for LatestFiring {
+    fn follow(&mut self, run: &Run, _: Serial, change: Change, event: EventId, _: Option<Location<'_>>) {
+        let number = run.number_of(event);
+        if change == Change::Schedule(Occurrence::Fired) && number > 0 && !run.is_firing_hooks() {
+            self.steps += u64::from(std::mem::replace(&mut self.events, run.events()) != run.events());
+            if self.wanted.is_none_or(|wanted| wanted == number) {
+                self.found = Some((number, self.steps));
+            }
+        }
     }
 }
 
@@ -131,7 +160,7 @@ pub struct Account {
     pub time: f64,
     pub subject: String,
     pub verb: &'static str,
-    /// Empty for a firing.
+    /// Who did it; for a firing, the wait that it ends, if any.
     pub agent: String,
     pub place: String,
 }
@@ -179,7 +208,11 @@ impl Follower for Narrator {
         if matches!(change, Change::Schedule(Occurrence::Scheduled | Occurrence::Rescheduled)) && due.is_finite() {
             agent = format!("for {} {agent}", crate::repl::console::short(due));
         }
-        let place = place.map(|place| place.to_string()).unwrap_or_default();
+        let wait = run.last_wait_of(event).filter(|_| place.is_none());
+        if let Some(wait) = wait.filter(|_| is_firing) {
+            agent = format!("from `{}`", statement_text(run, wait));
+        }
+        let place = place.or(wait.map(|wait| locate(run, wait))).map(|place| place_text(&place)).unwrap_or_default();
         *account = Some(Account { time: run.now(), subject: mention(run, event), verb, agent, place });
     }
 }

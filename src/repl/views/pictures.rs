@@ -2,9 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::clipped;
 use crate::diagnostic::Diagnostic;
-use crate::repl::console::{Style, short};
+use crate::repl::console::{Style, clipped, short};
 use crate::repl::session::Session;
 use crate::repl::trouble::Attempt;
 use crate::runtime::{Grid, Value, excerpt};

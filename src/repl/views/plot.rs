@@ -8,7 +8,6 @@ use crate::diagnostic::Diagnostic;
 use crate::repl::session::Session;
 use crate::repl::timeline::{RowSink, Witness};
 use crate::repl::trouble::{Attempt, refusal};
-use crate::runtime::Datum;
 
 impl Session {
     pub fn plot(&mut self, argument: &str) -> Attempt {
@@ -27,7 +26,9 @@ impl Session {
             let chart = chart.clone();
             move |table, time, cells| {
                 if table == index {
-                    chart.borrow_mut().add(time, columns.iter().map(|column| number(&cells[*column])));
+                    chart
+                        .borrow_mut()
+                        .add(time, columns.iter().map(|column| cells[*column].number().filter(|it| it.is_finite())));
                 }
             }
         });
@@ -55,13 +56,4 @@ fn position(name: &str, known: &[&str], what: &str) -> Attempt<usize> {
             .suggest(name, known.iter().copied())
             .into()
     })
-}
-
-fn number(cell: &Datum) -> Option<f64> {
-    match cell {
-        Datum::Int(number) => Some(*number as f64),
-        Datum::Float(number) => Some(*number).filter(|number| number.is_finite()),
-        Datum::Bool(truth) => Some(f64::from(*truth)),
-        Datum::None | Datum::Text(_) => None,
-    }
 }

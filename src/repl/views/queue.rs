@@ -2,15 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::events::STYLES;
+use super::events::event_row;
+use super::values::part_text;
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
 use crate::output::text::rounded;
 use crate::repl::commands::count;
-use crate::repl::console::Style;
+use crate::repl::console::{EVENT_STYLES, Style};
 use crate::repl::session::Session;
 use crate::repl::timeline::{Culprit, Phase};
 use crate::repl::trouble::Attempt;
+use crate::runtime::{Field, Value, sketch};
 
 pub const ROWS: usize = 20;
 /// The most bytes shown of one field in a table of agents.
@@ -28,8 +30,8 @@ impl Session {
         let run = &self.timeline.run;
         let at_once = going_on.iter().take(most).map(|event| (*event, run.now()));
         let events: Vec<_> = at_once.chain(timed.into_iter().map(|event| (event, run.time_of(event)))).collect();
-        let rows: Vec<_> = events.iter().map(|(event, time)| self.event_row(*event, *time)).collect();
-        self.console.table("", STYLES, &rows);
+        let rows: Vec<_> = events.iter().map(|(event, time)| event_row(run, *event, *time)).collect();
+        self.console.table("", EVENT_STYLES, &rows);
         self.console.more("", going_on.len() + total - rows.len());
 
         let mut untimed = run.untimed();
@@ -61,7 +63,9 @@ impl Session {
 
     fn matching(&self, mut events: Vec<EventId>, text: &str) -> Vec<EventId> {
         if !text.is_empty() {
-            events.retain(|event| self.event_row(*event, f64::INFINITY).iter().any(|cell| cell.contains(text)));
+            events.retain(|event| {
+                event_row(&self.timeline.run, *event, f64::INFINITY).iter().any(|cell| cell.contains(text))
+            });
         }
         events
     }
@@ -86,7 +90,10 @@ impl Session {
         let mut rows = vec![[String::new()].into_iter().chain(fields.iter().map(|it| it.name.clone())).collect()];
         for agent in &agents {
             let run = &mut self.timeline.run;
-            let cells = fields.iter().map(|field| super::values::field_text(run, *agent, field, FIELD_ROOM));
+            let cells = fields.iter().map(|field: &Field| match run.field_of(*agent, field) {
+                handle @ Value::Event(_) => part_text(run, &handle, &field.ty, FIELD_ROOM),
+                value => sketch(&value, &field.ty, FIELD_ROOM),
+            });
             rows.push([format!("{name}[{}]", agent.id())].into_iter().chain(cells).collect());
         }
         self.console.table("", &[Style::STRONG], &rows);

@@ -2,27 +2,32 @@
 
 use std::rc::Rc;
 
-use super::clipped;
-use super::events::{STYLES, handle_text};
+use super::events::{event_row, handle_text};
 use super::queue::ROWS;
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
-use crate::repl::console::{Style, counted, short};
+use crate::repl::console::{EVENT_STYLES, Style, clipped, counted, short};
 use crate::repl::session::Session;
 use crate::repl::trouble::Attempt;
 use crate::runtime::{Agent, Field, Lines, Queued, Run, Value, Want, excerpt, to_text};
 use crate::types::Type;
 
 /// The most bytes shown of a field, or of an item in a store.
-const PART_ROOM: usize = 200;
+pub const PART_ROOM: usize = 200;
 /// The most bytes of a value that the prompt echoes; `:show` has no limit.
 const ECHO_ROOM: usize = 100_000;
 
-pub(super) fn field_text(run: &mut Run, agent: Agent, field: &Field, room: usize) -> String {
-    match run.field_of(agent, field) {
+/// A field, variable or argument, on one line.
+pub fn part_text(run: &Run, value: &Value, ty: &Type, room: usize) -> String {
+    match value {
         Value::Event(handle) => handle_text(run.number_of(handle.id())),
-        value => clipped(&excerpt(&value, &field.ty, room), room + 1),
+        _ => object_summary(run, value).unwrap_or_else(|| clipped(&excerpt(value, ty, room), room + 1)),
     }
+}
+
+fn field_text(run: &mut Run, agent: Agent, field: &Field, room: usize) -> String {
+    let value = run.field_of(agent, field);
+    part_text(run, &value, &field.ty, room)
 }
 
 /// One line that tells the state of a value, where printing it would tell only its identity.
@@ -61,7 +66,7 @@ fn object_summary(run: &Run, value: &Value) -> Option<String> {
             let stock = store.get(run.epoch);
             let room =
                 if stock.capacity < i64::MAX as usize { format!(" of {}", stock.capacity) } else { String::new() };
-            format!("store: {}{room}, {} queued", counted(stock.items.len() as u64, "item"), stock.queued())
+            format!("store: {}{room}", counted(stock.items.len() as u64, "item"))
         }
         Value::Tank(tank) => {
             let contents = tank.get(run.epoch);
@@ -144,21 +149,10 @@ impl Session {
             return self.console.say(&format!("{name} has been removed"));
         }
         self.console.heading(&name);
-        let row = |field: &Field| vec![format!("{} = {}", field.name, field_text(run, agent, field, PART_ROOM))];
-        self.console.table("  ", &[], &kind.fields.iter().map(row).collect::<Vec<_>>());
+        for field in &kind.fields {
+            self.console.say(&format!("  {} = {}", field.name, field_text(run, agent, field, PART_ROOM)));
+        }
         self.list_events("pending", &self.timeline.run.plans_of(agent), ROWS);
-    }
-
-    fn show_event(&self, event: EventId) {
-        let (run, sources) = (&self.timeline.run, self.timeline.code.sources());
-        self.console.table("", STYLES, &[self.event_row(event, run.time_of(event))]);
-        if !run.is_pending(event) {
-            self.console.say("  not pending");
-        }
-        for call in run.whereabouts(event).iter().flat_map(|whereabouts| &whereabouts.places[1..]).take(ROWS) {
-            let text = super::events::statement_text(sources, *call);
-            self.console.say(&format!("  inside `{text}` at {}", sources.locate(call.start)));
-        }
     }
 
     fn show_statistics(&self, object: &Value) {
@@ -223,13 +217,13 @@ impl Session {
             return;
         }
         let row = |request: &Queued<T>| {
-            let mut row = self.event_row(request.event, f64::INFINITY);
-            let priority = (request.priority != 0.0).then(|| format!("priority {} ", short(request.priority)));
-            row[1] = (priority.unwrap_or_default() + &detail(&request.asks)).trim_end().into();
+            let mut row = event_row(&self.timeline.run, request.event, f64::INFINITY);
+            let priority = (request.priority != 0.0).then(|| format!("priority {}, ", short(request.priority)));
+            row[1] = (priority.unwrap_or_default() + &detail(&request.asks)).trim_end_matches([',', ' ']).into();
             row
         };
         self.console.heading(heading);
-        self.console.table("  ", STYLES, &requests.iter().take(ROWS).map(row).collect::<Vec<_>>());
+        self.console.table("  ", EVENT_STYLES, &requests.iter().take(ROWS).map(row).collect::<Vec<_>>());
         self.console.more("  ", requests.len().saturating_sub(ROWS));
     }
 

@@ -2,17 +2,44 @@
 
 use std::any::Any;
 
-use super::causes::{Account, Counting, Follower, Narrator, Tracer};
+use super::causes::{Account, Counting, Follower, LatestFiring, Narrator, Tracer};
 use super::values::standing;
 use crate::repl::console::{Style, counted, short};
 use crate::repl::session::Session;
 use crate::repl::timeline::Witness;
 use crate::repl::trouble::{Attempt, refusal};
 use crate::runtime::Value;
+use crate::types::Type;
 
 impl Session {
     pub fn why(&mut self, argument: &str) -> Attempt {
-        let number = self.event_given(argument)?;
+        if argument.is_empty() {
+            let latest = self.follow_replay(LatestFiring::of(None))?.found;
+            let problem = || refusal("no event has fired yet", "ask about a pending one, such as `:why @1`");
+            return self.explain_event(latest.ok_or_else(problem)?.0);
+        }
+        if let Some(number) = self.number_given(argument)? {
+            return self.explain_event(number);
+        }
+        let (_, entry) = self.draft_look(&self.timeline.code, argument)?;
+        if *entry.ty.required() == Type::Event
+            && let (Value::Event(handle), _) = self.look(argument)?
+        {
+            return self.explain_event(self.timeline.run.number_of(handle.id()));
+        }
+        self.list_changes(argument, &entry)
+    }
+
+    /// How many steps had been taken with the latest firing of an event such as `@12`.
+    pub fn step_of(&self, event: &str) -> Attempt<u64> {
+        let problem = || refusal(format!("`{event}` is not an event's number"), "write one such as `@12`");
+        let number = self.number_given(event)?.ok_or_else(problem)?;
+        let problem =
+            || refusal(format!("@{number} has not fired as a step"), format!("`:why @{number}` tells its story"));
+        Ok(self.follow_replay(LatestFiring::of(Some(number)))?.found.ok_or_else(problem)?.1)
+    }
+
+    fn explain_event(&self, number: u64) -> Attempt {
         let tracer = self.follow_replay(Tracer::of(number))?;
         let earlier = tracer.chain.serials().get(1..).unwrap_or_default();
         let narrator = self.follow_replay(Narrator::of(tracer.history.iter().chain(earlier).copied()))?;
@@ -46,15 +73,11 @@ impl Session {
         Ok(())
     }
 
-    /// The number of an event, which may be long gone, or of a handle.
-    fn event_given(&mut self, argument: &str) -> Attempt<u64> {
+    /// The number of an event, which may be long gone. None if the argument is no number.
+    fn number_given(&self, argument: &str) -> Attempt<Option<u64>> {
         match argument.trim_start_matches('@').parse() {
-            Ok(number) if (1..=self.timeline.run.latest_number()).contains(&number) => Ok(number),
-            Ok(number) => Err(unknown(number)),
-            Err(_) => match self.look(argument)? {
-                (Value::Event(handle), _) => Ok(self.timeline.run.number_of(handle.id())),
-                _ => Err(refusal(format!("`{argument}` is not an event"), "write its number, such as `:why @12`")),
-            },
+            Ok(number) if !(1..=self.timeline.run.latest_number()).contains(&number) => Err(unknown(number)),
+            number => Ok(number.ok()),
         }
     }
 

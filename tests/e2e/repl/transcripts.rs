@@ -40,32 +40,41 @@ fn blocks<'a>(page: &'a str, kind: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(kind)?.strip_prefix('\n')).collect()
 }
 
-/// Plays the `repl` blocks of a page, as one conversation.
-fn play(page: &str, folder: &Path, arguments: &[&str]) {
-    let mut turns: Vec<(f64, String, String)> = Vec::new();
-    for line in blocks(page, "repl").concat().lines() {
-        match line.strip_prefix("t=").and_then(|line| line.split_once("> ")) {
-            Some((prompt, entry)) => {
-                turns.push((prompt.split(' ').next().unwrap().parse().unwrap(), entry.into(), String::new()));
-            }
-            None => turns.last_mut().unwrap().2 += &format!("{line}\n"),
+/// Plays the `repl` blocks of a page, as one conversation. With UPDATE_DOCS set, writes what happened into the page.
+fn play(path: &str, folder: &Path, arguments: &[&str]) {
+    let page = from_root(path);
+    let entry = |line: &str| Some(line.strip_prefix("t=")?.split_once("> ")?.1.to_string());
+    let entries: Vec<String> = blocks(&page, "repl").concat().lines().filter_map(entry).collect();
+    assert!(!entries.is_empty());
+    let mut turns = entries.iter().zip(replies(folder, arguments, &entries)).map(|(entry, (time, reply))| {
+        let time: f64 = format!("{time:.9e}").parse().unwrap();
+        format!("t={time}> {entry}\n{reply}")
+    });
+    let played = page.split("```").map(|part| match part.strip_prefix("repl\n") {
+        Some(block) => {
+            "repl\n".to_string() + &turns.by_ref().take(block.lines().filter_map(entry).count()).collect::<String>()
         }
+        None => part.into(),
+    });
+    let played = played.collect::<Vec<_>>().join("```");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        return fs::write(root().join(path), played).unwrap();
     }
-    assert!(!turns.is_empty());
-    let entries: Vec<String> = turns.iter().map(|(_, entry, _)| entry.clone()).collect();
-    for ((shown_time, entry, shown), (time, reply)) in turns.iter().zip(replies(folder, arguments, &entries)) {
-        assert_eq!(shown.lines().collect::<Vec<_>>(), reply.lines().map(str::trim_end).collect::<Vec<_>>(), "{entry}");
-        assert!((shown_time - time).abs() <= 1e-9 * time, "the time before `{entry}` is {time}");
-    }
+    played.lines().zip(page.lines()).for_each(|(played, shown)| assert_eq!(played, shown, "in {path}"));
+    assert_eq!(played, page);
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 fn from_root(path: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+    fs::read_to_string(root().join(path)).unwrap()
 }
 
 #[test]
 fn the_reference_shows_what_happens() {
-    play(&from_root("docs/repl.md"), Path::new(env!("CARGO_MANIFEST_DIR")), &["repl"]);
+    play("docs/repl.md", root(), &["repl"]);
 }
 
 #[test]
@@ -79,5 +88,5 @@ fn the_walk_through_finds_the_planted_bug() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("epidemic.sim"), model.replace(&side('+'), &side('-'))).unwrap();
     let command: Vec<&str> = blocks(&page, "sh")[0].lines().last().unwrap().split(' ').skip(1).collect();
-    play(&page, folder.path(), &command);
+    play("docs/debugging.md", folder.path(), &command);
 }
