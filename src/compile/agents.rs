@@ -64,10 +64,10 @@ impl Compiler<'_> {
         let Some((agent, access)) = self.receiver(agent) else { return variable.read() };
         let offset = variable.slot.offset as usize;
         if variable.repr == Repr::Value {
-            return Code::Closure(Box::new(move |run| {
+            return by_shape!(agent => Code::Cell(Box::new(move |run| {
                 let row = agent.get(run).and_then(|agent| access.row(run, agent))?;
-                Ok(run.values.cells[run.value_row(row) + offset].clone())
-            }));
+                Ok((run.value_row(row) + offset) as u64)
+            })));
         }
         by_shape!(agent => Code::word(variable.repr, move |run| {
             let row = agent.get(run).and_then(|agent| access.row(run, agent))?;

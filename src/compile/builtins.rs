@@ -18,9 +18,12 @@ impl Compiler<'_> {
         });
         for effect in signature.effects {
             match effect {
-                Effect::Changes | Effect::ChangesRun | Effect::InputOutput => self.frame.seen.changes += 1,
+                // Reading the horizon may evaluate it.
+                Effect::Changes | Effect::ChangesRun | Effect::InputOutput | Effect::ReadsRun => {
+                    self.frame.seen.changes += 1
+                }
                 Effect::Draws => self.frame.seen.draws += 1,
-                Effect::ReadsClock | Effect::ReadsRun | Effect::Fresh => {}
+                Effect::ReadsClock | Effect::Fresh => {}
             }
         }
         code.held_as(Repr::of(&call.ty))
@@ -38,13 +41,14 @@ impl Compiler<'_> {
         let is_in_order = arguments.is_sorted_by_key(|(place, _)| *place);
         let slots = arguments.iter().map(|(_, it)| (!is_in_order).then(|| self.frame.temporary(Repr::of(&it.ty))));
         let slots: Vec<_> = slots.collect();
-        let (before, mut drawing) = (self.frame.seen, 0);
+        let (before, mut drawing, mut first_stays) = (self.frame.seen, 0, true);
         let compiled = arguments.iter().map(|(place, argument)| {
-            let draws = self.frame.seen.draws;
+            let seen = self.frame.seen;
             let parameter = place.checked_sub(signature.receiver.iter().count());
             let pattern = parameter.and_then(|it| signature.parameters.get(it)).map(|it| &it.pattern);
             let compiled = self.argument(argument, pattern);
-            drawing += usize::from(self.frame.seen.draws != draws);
+            drawing += usize::from(self.frame.seen.draws != seen.draws);
+            first_stays &= *place == 0 || self.frame.seen.changes == seen.changes;
             (*place, compiled, argument.ty.clone())
         });
         let compiled: Vec<_> = compiled.collect();
@@ -60,8 +64,8 @@ impl Compiler<'_> {
         let mut settled: Vec<_> = settled.collect();
         settled.sort_by_key(|(place, ..)| *place);
         let (arguments, types): (Vec<_>, _) = settled.into_iter().map(|(_, argument, ty)| (argument, ty)).unzip();
-        let code =
-            build(library::Call { arguments: arguments.into_iter(), types, result: call.ty.clone(), span: call.span });
+        let (arguments, result) = (arguments.into_iter(), call.ty.clone());
+        let code = build(library::Call { arguments, types, result, first_stays, span: call.span });
         if beforehand.is_empty() { code } else { after(sequence(beforehand), code) }
     }
 

@@ -89,11 +89,13 @@ impl Compiler<'_> {
         }
         let arguments: Vec<_> = arguments.iter().map(|(place, value)| (*place, self.expr(value))).collect();
         Code::Closure(Box::new(move |run| {
-            let mut fields = Fields::from_elem(Value::None, arguments.len());
+            // Filled where it will stay, since moving a value just written stalls the processor.
+            let mut made = Rc::new(blank_fields(arguments.len()));
+            let fields = Rc::get_mut(&mut made).expect("it is new").as_mut_slice();
             for (place, value) in &arguments {
                 fields[*place].set(value.value(run)?);
             }
-            Ok(Value::Struct(Rc::new(fields)))
+            Ok(Value::Struct(made))
         }))
     }
 
@@ -137,6 +139,12 @@ impl Compiler<'_> {
             })
         })
     }
+}
+
+#[inline(always)]
+fn blank_fields(count: usize) -> Fields {
+    let inline = <[Value; 3]>::default();
+    if count <= inline.len() { Fields::from_buf_and_len(inline, count) } else { Fields::from_elem(Value::None, count) }
 }
 
 /// How many Ints a range has. The one range too long to count is counted one short, which no run will reach.

@@ -96,6 +96,17 @@ fn unwrap(optional: Code, ty: &Type, span: Span) -> Code {
         Code::Word(agent, _) => {
             Code::Word(unary(agent, move |agent| if agent == 0 { Err(missing(&ty, span)) } else { Ok(agent) }), repr)
         }
+        Code::Slot(slot) if repr == Repr::Value => Code::Cell(Box::new(move |run| match run.values[slot] {
+            Value::None => Err(missing(&ty, span)),
+            _ => Ok(run.values.cell_of(slot) as u64),
+        })),
+        Code::Cell(find) if repr == Repr::Value => Code::Cell(Box::new(move |run| match find(run)? {
+            cell if run.values.cells[cell as usize].is_none() => Err(missing(&ty, span)),
+            cell => Ok(cell),
+        })),
+        optional if repr != Repr::Value => Code::word(repr, move |run| {
+            optional.with(run, |_, value| (!value.is_none()).then(|| value.word()))?.ok_or_else(|| missing(&ty, span))
+        }),
         optional => Code::of(repr, move |run| match optional.value(run)? {
             Value::None => Err(missing(&ty, span)),
             value => Ok(value),

@@ -125,7 +125,9 @@ impl Source {
             Source::Population(kind) => numbered(run.all(*kind).map(|agent| Value::Word(agent.0))),
             Source::List(list) => numbered(list.payload::<Rc<List>>(run)?.read().iter().cloned()),
             Source::Set(set) => numbered(set.payload::<Rc<Map>>(run)?.read().keys().cloned()),
-            Source::Map(map) => map.payload::<Rc<Map>>(run)?.read().clone().into_iter().collect(),
+            Source::Map(map) => {
+                map.payload::<Rc<Map>>(run)?.read().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+            }
         })
     }
 }

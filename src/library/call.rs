@@ -15,19 +15,14 @@ pub enum Argument {
     Defaults(Vec<Option<Code>>),
 }
 
-impl Argument {
-    /// Whether evaluating it runs none of the model's code.
-    fn is_inert(&self) -> bool {
-        matches!(self, Argument::Code(Code::Slot(_) | Code::Word(Word::Constant(_) | Word::Slot(_), _)))
-    }
-}
-
 pub struct Call {
     /// The receiver, if any, then the parameters. Evaluating them in this order is always right.
     pub arguments: std::vec::IntoIter<Argument>,
     /// The arguments' types; a lambda's is that of its body.
     pub types: Vec<Type>,
     pub result: Type,
+    /// Whether evaluating the arguments after the first calls nothing and changes no variable.
+    pub first_stays: bool,
     pub span: Span,
 }
 
@@ -198,12 +193,16 @@ macro_rules! on {
             body: impl Fn(&Run, &P, $($input),*) -> Outcome<R> + Send + Sync + 'static,
         ) -> Code {
             let first = self.code();
-            let stays = self.arguments.as_slice().iter().all(Argument::is_inert);
             $(let $argument = $input::source(self.code());)*
             match first {
-                Code::Slot(slot) if stays => self.finish(move |run| {
+                Code::Slot(slot) if self.first_stays => self.finish(move |run| {
                     $(let $argument = $input::get(&$argument, run)?;)*
                     body(run, run.values[slot].get(), $($argument),*)
+                }),
+                Code::Cell(find) if self.first_stays => self.finish(move |run| {
+                    let cell = find(run)? as usize;
+                    $(let $argument = $input::get(&$argument, run)?;)*
+                    body(run, run.values.cells[cell].get(), $($argument),*)
                 }),
                 _ => self.finish(move |run| {
                     let held: P = first.payload(run)?;

@@ -28,7 +28,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
         "[K: V].remove(k: K) -> V?",
         &[Changes],
         "Takes out `k` and gives its value, if it is there. The last key takes its place in the order.",
-        |call| call.on1(|_, map: &Rc<Map>, key: Value| Ok(map.write().swap_remove(&key))),
+        by_key!(remove),
     ),
     builtin("[K: V].keys -> [K]", &[Fresh], "A new list of the keys.", |call| {
         call.with1(|_, map: Rc<Map>| map.read().copied())
@@ -55,7 +55,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
         "Set<K>.remove(x: K) -> Bool",
         &[Changes],
         "Takes out `x`, and says whether it was there. The last item takes its place in the order.",
-        |call| call.on1(|_, set: &Rc<Map>, item: Value| Ok(set.write().swap_remove(&item).is_some())),
+        by_key!(discard),
     ),
     builtin("Set<K>.clear()", &[Changes], "Takes out every item.", clear),
     builtin("Set<K>.copy() -> Set<K>", &[Fresh], "A new set of the same items.", copy),
@@ -97,7 +97,15 @@ fn add<K: Input + Output>(call: Call) -> Code {
     call.on1(|_, set: &Rc<Map>, item: K| insert(&mut set.write(), item.into_value(), Value::None))
 }
 
-#[inline]
+fn remove<K: Input + Output>(call: Call) -> Code {
+    call.on1(|_, map: &Rc<Map>, key: K| Ok(map.write().swap_remove(&key.into_value())))
+}
+
+fn discard<K: Input + Output>(call: Call) -> Code {
+    call.on1(|_, set: &Rc<Map>, item: K| Ok(set.write().swap_remove(&item.into_value()).is_some()))
+}
+
+#[inline(always)]
 fn insert(entries: &mut Entries, key: Value, value: Value) -> Outcome<()> {
     if entries.len() == entries.capacity() {
         reserve(entries, 1)?;

@@ -76,6 +76,14 @@ impl Stream {
         self.below_u64(n as u64) as usize
     }
 
+    /// A guess at what `below` would give on the `ahead`th draw from now. It draws nothing.
+    #[inline]
+    pub fn foresee_below(&self, n: usize, ahead: usize) -> usize {
+        let mut copy = self.clone();
+        let bits = (0..ahead).fold(0, |_, _| copy.bits());
+        ((u128::from(bits) * n as u128) >> 64) as usize
+    }
+
     /// Lemire's multiply-and-reject method, which has no bias and seldom divides.
     #[inline]
     pub(super) fn below_u64(&mut self, n: u64) -> u64 {

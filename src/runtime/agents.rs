@@ -20,6 +20,11 @@ const BEING_BUILT: u64 = LOW - 1;
 pub(super) const NO_AGENT: u64 = u64::MAX;
 pub const FIRST_FIELD: u32 = 2;
 
+/// Up to this many agents stay in the cache, so prefetching them is wasted work.
+const CACHED_AGENTS: usize = 4096;
+/// Which later draw is guessed to pick an agent too. It is right where every first, second, third or sixth does.
+const DRAWS_AHEAD: usize = 6;
+
 /// An id above the start of a row, so references are ordered as their ids are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Agent(pub u64);
@@ -49,11 +54,31 @@ pub(super) struct Agents {
 pub(super) struct Population {
     /// In no order, for picking one at random.
     living: Vec<Agent>,
+    /// The difference between each of `living` and the next, or 0 if that varies. It saves a wait for memory.
+    spacing: u64,
     /// In order of id, with some removed ones still in it. Tidied only between events.
     by_id: Vec<Agent>,
     next_id: u64,
     free_rows: Vec<u32>,
     homes: Vec<Home>,
+}
+
+impl Population {
+    #[inline(always)]
+    fn living_at(&self, position: usize) -> Agent {
+        match self.spacing {
+            0 => self.living[position],
+            spacing => Agent(self.living[0].0 + spacing * position as u64),
+        }
+    }
+
+    /// Follows a push onto `living`.
+    fn note_spacing(&mut self) {
+        if let [ref before @ .., previous, last] = self.living[..] {
+            let gap = last.0.saturating_sub(previous.0);
+            self.spacing = if before.is_empty() || gap == self.spacing { gap } else { 0 };
+        }
+    }
 }
 
 /// Something that a removed agent must leave.
@@ -154,8 +179,20 @@ impl Run {
 
     #[inline]
     pub fn random_agent(&mut self, kind: usize) -> Agent {
-        let living = &self.agents.populations[kind].living;
-        if living.is_empty() { Agent::NONE } else { living[self.stream.below(living.len())] }
+        let population = &self.agents.populations[kind];
+        let count = population.living.len();
+        if count == 0 {
+            return Agent::NONE;
+        }
+        let agent = population.living_at(self.stream.below(count));
+        if count > CACHED_AGENTS {
+            let later = self.stream.foresee_below(count, DRAWS_AHEAD);
+            match population.spacing {
+                0 => prefetch(&population.living[later]),
+                _ => self.prefetch_agent(population.living_at(later)),
+            }
+        }
+        agent
     }
 
     #[inline]
@@ -206,6 +243,7 @@ impl Run {
             let living = &mut self.agents.populations[kind].living;
             living.try_reserve(1).map_err(|error| Fault::from(error).at(place))?;
             living.push(agent);
+            self.agents.populations[kind].note_spacing();
             self.set_standing(agent, self.population(kind) as u64 - 1);
         }
         if let Some(start) = layout.start {
@@ -246,6 +284,7 @@ impl Run {
         population.homes.retain(|home| home.evict(agent));
         if position != BEING_BUILT {
             population.living.swap_remove(position as usize);
+            population.spacing = 0;
             if let Some(&moved) = population.living.get(position as usize) {
                 self.set_standing(moved, position);
             }

@@ -3,7 +3,7 @@
 use super::{Outcome, Payload, Repr, Run, Slot, Value};
 
 pub type WordFn = Box<dyn Fn(&mut Run) -> Outcome<u64> + Send + Sync>;
-pub type ValueFn = Box<dyn Fn(&mut Run) -> Outcome<Value> + Send + Sync>;
+type ValueFn = Box<dyn Fn(&mut Run) -> Outcome<Value> + Send + Sync>;
 
 /// What a statement's closure gives. An expression of no value gives `NEXT`, so it serves as a statement.
 pub mod flow {
@@ -57,6 +57,8 @@ pub enum Code {
     Word(Word, Repr),
     /// A slot of the arena of values.
     Slot(Slot),
+    /// Finds a cell of that arena, such as another agent's field, so that its value can be used where it lies.
+    Cell(WordFn),
     Closure(ValueFn),
 }
 
@@ -78,6 +80,7 @@ impl Code {
         match self {
             Code::Word(word, repr) => Ok(repr.boxed(word.get(run)?)),
             Code::Slot(slot) => Ok(run.values[*slot].clone()),
+            Code::Cell(find) => find(run).map(|cell| run.values.cells[cell as usize].clone()),
             Code::Closure(closure) => closure(run),
         }
     }
@@ -86,6 +89,7 @@ impl Code {
     pub fn payload<P: Payload>(&self, run: &mut Run) -> Outcome<P> {
         match self {
             Code::Slot(slot) => Ok(run.values[*slot].get::<P>().clone()),
+            Code::Cell(find) => find(run).map(|cell| run.values.cells[cell as usize].get::<P>().clone()),
             Code::Closure(closure) => Ok(P::take(closure(run)?)),
             Code::Word(..) => unreachable!("a word has no payload"),
         }
@@ -97,6 +101,10 @@ impl Code {
         let computed;
         let value = match self {
             Code::Slot(slot) => &run.values[*slot],
+            Code::Cell(find) => {
+                let cell = find(run)?;
+                &run.values.cells[cell as usize]
+            }
             other => {
                 computed = other.value(run)?;
                 &computed
@@ -122,6 +130,7 @@ impl Code {
         match self {
             Code::Word(word, _) => word,
             Code::Slot(slot) => Word::new(move |run| Ok(run.values[slot].word())),
+            Code::Cell(find) => Word::new(move |run| find(run).map(|cell| run.values.cells[cell as usize].word())),
             Code::Closure(closure) => Word::new(move |run| closure(run).map(Value::into_word)),
         }
     }

@@ -114,6 +114,12 @@ impl<T: Default> Arena<T> {
         &mut self.cells[start..start + count]
     }
 
+    /// Where a slot is in `cells`, until the next call.
+    #[inline(always)]
+    pub fn cell_of(&self, slot: Slot) -> usize {
+        self.bases[slot.base as usize] + slot.offset as usize
+    }
+
     #[inline]
     pub fn set_agent(&mut self, row: usize) {
         self.bases[Base::Agent as usize] = row;

@@ -6,20 +6,17 @@ use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::collection::Collection;
 use super::measured::Measured;
-use super::{Grid, Group, Resource, Store, Tank};
+use super::{Entries, Grid, Group, Resource, Store, Tank};
 use crate::engine::Handle;
 use crate::spatial::{Canvas, Network, Space};
 use crate::stats::{Level, Tally};
 use crate::types::Type;
 
 pub type List = Collection<VecDeque<Value>>;
-pub type Entries = IndexMap<Value, Value, FxBuildHasher>;
 /// Also a set, whose values are all `None`.
 pub type Map = Collection<Entries>;
 pub type Fields = SmallVec<[Value; 3]>;

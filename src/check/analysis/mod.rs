@@ -93,7 +93,8 @@ impl Analysis {
 
         let watching = if self.has_replaced { Watching::everything(&whole) } else { Watching::new(&effects) };
         let is_pure = |body| ![Deed::Changes, Deed::Draws, Deed::InputOutput].iter().any(|it| effects.does(body, *it));
-        let facts = |body| Facts { waits: effects.does(body, Deed::Waits), pure: is_pure(body), writes: watching.writes[body] };
+        let facts =
+            |body| Facts { waits: effects.does(body, Deed::Waits), pure: is_pure(body), writes: watching.writes[body] };
         model.facts = (0..model.bodies.len()).map(facts).collect();
         model.conditions = watching.conditions;
         early.possible.into_iter().for_each(|global| model.globals[global].guarded = true);
