@@ -31,7 +31,7 @@ pub use records::EventId;
 use handle::Ledger;
 use queue::Queue;
 use records::{Records, Stamp, Ticket};
-use repeat::{Repeat, Terms};
+use repeat::{RecentRepeats, Repeat, Terms};
 
 /// How many later firings of repeats [`Engine::upcoming`] plays through before it leaves them out.
 const MOST_FORESEEN_FIRINGS: usize = 1_000_000;
@@ -72,8 +72,7 @@ pub struct Engine<A> {
     booked: usize,
     booked_passive: usize,
     ties: Ties,
-    /// Agents made together usually repeat together, and so can share this.
-    latest_repeat: Option<Rc<Repeat>>,
+    repeats: RecentRepeats,
 }
 
 impl<A: Default> Engine<A> {
@@ -85,7 +84,7 @@ impl<A: Default> Engine<A> {
             booked: 0,
             booked_passive: 0,
             ties,
-            latest_repeat: None,
+            repeats: RecentRepeats::default(),
         }
     }
 
@@ -189,7 +188,7 @@ impl<A: Default> Engine<A> {
             Start::AfterPeriod => (self.now(), period),
             Start::At(time) => (self.not_past(time)?, 0.0),
         };
-        let repeat = self.shared_repeat(Terms { origin, delay, period, until });
+        let repeat = self.repeats.shared(Terms { origin, delay, period, until });
         if start == Start::AfterPeriod {
             repeat.time_after(0, origin)?;
         }
@@ -291,7 +290,14 @@ impl<A: Default> Engine<A> {
     /// A guess at an action that fires soon, for prefetching what it will touch; none in a small run.
     #[inline]
     pub fn soon(&self) -> Option<&A> {
-        if self.records.outgrow_cache() { Some(self.action(self.queue.soon()?.id)) } else { None }
+        if !self.records.outgrow_cache() {
+            return None;
+        }
+        let record = &self.records[self.queue.soon()?.id];
+        if let Some(repeat) = &record.repeat {
+            prefetch(&**repeat);
+        }
+        Some(&record.action)
     }
 
     #[inline]
@@ -351,17 +357,11 @@ impl<A: Default> Engine<A> {
         let time = match self.repetition(id) {
             None => origin + delay,
             Some((period, until)) => {
-                let repeat = self.shared_repeat(Terms { origin, delay, period, until });
+                let repeat = self.repeats.shared(Terms { origin, delay, period, until });
                 self.set_repeat(id, repeat)
             }
         };
         self.issue_ticket(id, time);
-    }
-
-    #[inline(never)]
-    fn shared_repeat(&mut self, terms: Terms) -> Rc<Repeat> {
-        self.latest_repeat.take_if(|latest| latest.terms != terms);
-        Rc::clone(self.latest_repeat.get_or_insert_with(|| Rc::new(Repeat::new(terms))))
     }
 
     /// Starts the event on `repeat`, and gives the time of its first firing.

@@ -1,5 +1,9 @@
 //! The times of a repeat's firings, which do not drift.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::ScheduleError;
 use super::fraction::{EXACT_BELOW, Fraction, lcm};
 
@@ -78,5 +82,22 @@ impl Repeat {
     pub fn time_after(&self, firing: u64, now: f64) -> Result<f64, ScheduleError> {
         let time = self.time(firing);
         if time > now { Ok(time) } else { Err(ScheduleError::PeriodTooSmall { period: self.terms.period, time: now }) }
+    }
+}
+
+/// Agents mostly repeat on a few sets of terms. Sharing them saves memory, and keeps them in the cache.
+#[derive(Default)]
+pub struct RecentRepeats(FxHashMap<[u64; 4], Rc<Repeat>>);
+
+impl RecentRepeats {
+    const MOST: usize = 1024;
+
+    #[inline(never)]
+    pub fn shared(&mut self, terms: Terms) -> Rc<Repeat> {
+        if self.0.len() == Self::MOST {
+            self.0.clear();
+        }
+        let key = [terms.origin, terms.delay, terms.period, terms.until].map(f64::to_bits);
+        Rc::clone(self.0.entry(key).or_insert_with(|| Rc::new(Repeat::new(terms))))
     }
 }

@@ -4,10 +4,11 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 
 /// A loop copies nothing. Instead, the first change made during it sets the earlier contents aside.
 #[derive(Default)]
+#[repr(C)] // What every change reads comes first, in one cache line.
 pub struct Collection<T> {
-    contents: RefCell<T>,
     /// Whether a loop is reading `contents` itself.
     in_loop: Cell<bool>,
+    contents: RefCell<T>,
     earlier: RefCell<Vec<T>>,
 }
 

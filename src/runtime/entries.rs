@@ -20,7 +20,7 @@ pub struct Entries {
     /// Stays empty while every value is `none`, as a set's are.
     values: Vec<Value>,
     /// The position of every key.
-    index: Option<HashTable<u32>>,
+    index: Option<Box<HashTable<u32>>>,
 }
 
 /// The system refused the memory.
