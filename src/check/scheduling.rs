@@ -43,11 +43,14 @@ impl Pass<'_> {
 
     fn action(&mut self, written: &ast::Expr) -> Action {
         let outer = self.frame.scheduled_call.replace(written.span);
-        let action = self.expr(written, None).unwrapped();
+        let action = self.expr(written, None);
+        // An event's result is discarded, so it may be `none`.
+        let is_event = matches!(&action.kind, ExprKind::Call(call) if self.model.bodies[call.body].role == Role::Event);
+        let action = if is_event { action } else { action.unwrapped() };
         self.frame.scheduled_call = outer;
         let text = quoted(self.sources, written.span);
         let error = match action.kind {
-            ExprKind::Call(call) if self.model.bodies[call.body].role == Role::Event => return Action::Call(call),
+            ExprKind::Call(call) if is_event => return Action::Call(call),
             _ if matches!(action.ty, Type::Group | Type::Unknown) => return Action::Group(action),
             ExprKind::Call(_) => Diagnostic::error("a `fn` cannot be scheduled").help(format!(
                 "declare it with `event` in place of `fn`, or schedule a block: `schedule {{ {text} }} ...`"

@@ -175,6 +175,10 @@ impl Pass<'_> {
         self.frame.ended = true;
         let name = &self.frame.name;
         let error = match value {
+            _ if !self.frame.may_return && matches!(self.frame.role, Role::Function | Role::Event | Role::Block) => {
+                Diagnostic::error("`return` cannot leave a comprehension, a `=>` rule or a condition")
+                    .help("write a `for` loop, or move the work into a `fn`")
+            }
             _ if !self.frame.may_return => {
                 let help = (self.frame.role == Role::TopLevel).then(|| "to end the run, call `stop()`".into());
                 Diagnostic::error("`return` has no function, event or scheduled block to leave here").help_if_any(help)

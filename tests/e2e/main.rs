@@ -2,6 +2,8 @@
 
 mod cases;
 mod conservation;
+mod generated;
+mod limits;
 mod manual;
 mod models;
 mod new;
