@@ -5,6 +5,7 @@ mod highlight;
 
 use std::borrow::Cow;
 use std::env;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
@@ -43,6 +44,11 @@ pub fn converse(session: &mut Session) -> Attempt {
             Ok(text) if !text.trim().is_empty() => text,
             Ok(_) | Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => break,
+            // rustyline gives up the line at a byte that is not UTF-8, but the terminal is as good as before.
+            Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
+                session.console.remark("that line was dropped: the terminal sent text that is not UTF-8");
+                continue;
+            }
             Err(error) => return Err(broken(error).into()),
         };
         let kept =

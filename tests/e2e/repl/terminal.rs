@@ -138,3 +138,15 @@ fn code_and_pictures_are_in_colour() {
     assert!(terminal.enter(":show view").contains("\x1b[38;2;255;0;0m"));
     terminal.close();
 }
+
+#[test]
+fn a_byte_that_is_not_utf8_costs_only_its_line() {
+    with_terminal(&[], |terminal| {
+        terminal.enter("let kept = 6");
+        std::io::Write::write_all(&mut terminal.0.writer, b"1 \xff").unwrap();
+        terminal.press("");
+        terminal.expect("not UTF-8");
+        terminal.expect(READY);
+        terminal.answers("kept * 7", "42");
+    });
+}
