@@ -61,6 +61,9 @@ fn wanted(failure: &Failure) -> (String, Option<String>) {
             Some("every key of a map has a value: `[\"a\": 1, \"b\": 2]`".to_owned()),
         );
     }
+    if failure.near(-2).text == "<" && failure.expects(Rule::optional) {
+        return ("`>` to close the type".to_owned(), None);
+    }
     match bracket {
         "(" | "[" => (
             format!("`,` or `{}`", closer_of(bracket)),
