@@ -8,6 +8,7 @@ use crate::check::Checker;
 use crate::compile::compile;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::experiment::{Interrupt, Outcome, Replication};
+use crate::headroom;
 use crate::model::{Files, Loaded, find_param, on_deep_stack, parse_value};
 use crate::random::Seed;
 use crate::runtime::{Datum, Host, Run, Settings};
@@ -173,7 +174,8 @@ struct Listener {
 
 impl Host for Listener {
     fn print(&mut self, line: &str) -> Result<(), String> {
-        self.printed.try_reserve(line.len() + 1).map_err(|_| "there is no memory left for what is printed")?;
+        headroom::attempt(|| self.printed.try_reserve(line.len() + 1))
+            .map_err(|_| "there is no memory left for what is printed")?;
         self.printed.extend([line, "\n"]);
         Ok(())
     }

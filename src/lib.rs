@@ -21,6 +21,8 @@
 pub use api::{Error, Model, Results};
 #[doc(hidden)]
 pub use cli::main as command_line;
+#[doc(hidden)]
+pub use headroom::Allocator;
 
 mod api;
 
@@ -37,6 +39,12 @@ mod engine;
 mod experiment;
 
 mod format;
+
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
+
+mod headroom;
 
 mod library;
 

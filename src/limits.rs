@@ -9,6 +9,9 @@ pub const SOURCE_TOKENS: usize = 2_000_000;
 /// Syntax errors reported for one model file.
 pub const SYNTAX_ERRORS: usize = 50;
 
+/// Errors and warnings that a command shows for one model. Drawing each takes time in step with its line number.
+pub const PROBLEMS_SHOWN: usize = 100;
+
 /// Levels of brackets, blocks and expressions inside one another.
 pub const NESTING: usize = 200;
 

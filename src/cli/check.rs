@@ -15,7 +15,7 @@ use crate::types::Type;
 /// Shows the model's errors and warnings, and gives none if it was rejected.
 pub fn load(path: &Path) -> Option<Checker> {
     let loaded = Loaded::from_file(path);
-    loaded.diagnostics.iter().for_each(|diagnostic| console::show(diagnostic, loaded.checker.sources()));
+    console::show_all(&loaded.diagnostics, loaded.checker.sources());
     (!loaded.is_rejected()).then_some(loaded.checker)
 }
 

@@ -10,6 +10,7 @@ use super::{Exit, check, ctrl_c, fail, present, resume};
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::experiment::{Interrupt, Ledger, PointResults};
+use crate::headroom;
 use crate::output::console::{self, Stream};
 use crate::output::folder::{Folder, Trouble};
 use crate::output::publish::publish;
@@ -30,7 +31,7 @@ fn run_checked(arguments: &RunArgs, checker: &Checker) -> Result<Exit, Trouble> 
     console::flush();
 
     let ledger = Ledger::new(plan.design());
-    let mut work = Work { ledger, journals: Vec::new(), failures: Failures::new(), write_error: None };
+    let mut work = Work { ledger, journals: Vec::new(), failures: Failures::new(), write_error: None, shortage: None };
     let mut folder = arguments.out.as_deref().map(Folder::open).transpose()?;
     if let Some(folder) = &mut folder
         && let Some(results) = resume::take_over(folder, &plan, &mut work)?
@@ -40,12 +41,14 @@ fn run_checked(arguments: &RunArgs, checker: &Checker) -> Result<Exit, Trouble> 
 
     let interrupt = Arc::new(Interrupt::default());
     ctrl_c::listen(&interrupt);
+    headroom::connect(&interrupt.flag());
+    headroom::watch();
     // With nobody reading its output, a run is worth finishing only for the sake of its folder.
     let abandon = folder.is_none().then(|| Arc::clone(&interrupt));
     console::keep_fresh(move || abandon.iter().for_each(|interrupt| interrupt.cut_off()));
 
     let progress = Progress::new();
-    let Work { ledger, journals, failures, write_error } =
+    let Work { ledger, journals, failures, write_error, shortage } =
         Workers::complete(work, &plan, folder.as_ref(), &interrupt, &progress);
     if folder.is_none() && console::loss().is_some() {
         return Ok(Exit::Done);
@@ -67,10 +70,18 @@ fn run_checked(arguments: &RunArgs, checker: &Checker) -> Result<Exit, Trouble> 
         other => other?,
     }
     if !is_complete {
-        let partial = format!("Interrupted after {}, which are all that these figures cover.", counted(done, "run"));
+        let (ending, exit) = match shortage {
+            None => ("Interrupted", Exit::Interrupted),
+            Some(shortage) => {
+                let advice = "runs at the same time share the memory, so fewer --jobs may fit";
+                console::show(&shortage.note(advice), checker.sources());
+                ("Stopped", Exit::Failed)
+            }
+        };
+        let partial = format!("{ending} after {}, which are all that these figures cover.", counted(done, "run"));
         Stream::Err.line(&partial);
         folder.inspect(|folder| Stream::Err.line(&format!("In {}: {}.", folder.path().display(), kept())));
-        return Ok(Exit::Interrupted);
+        return Ok(exit);
     }
     present::warn_of_imprecision(plan.design(), &imprecise);
     if let Some(folder) = folder.filter(|_| console::is_screen()) {

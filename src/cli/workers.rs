@@ -11,13 +11,13 @@ use super::progress::Progress;
 use super::trace::Trace;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::experiment::{Interrupt, Ledger, Outcome, Replication};
-use crate::limits;
 use crate::model::{deep_thread, folder_of, seen_from};
 use crate::output::console::Stream;
 use crate::output::csv::Rows;
 use crate::output::folder::Folder;
 use crate::output::journal::{Contents, Writer};
 use crate::runtime::{Program, Run};
+use crate::{headroom, limits};
 
 /// For each place at which runs failed, the first such point and run, and its account.
 pub type Failures = BTreeMap<Option<Span>, ((usize, u64), Diagnostic)>;
@@ -38,6 +38,8 @@ pub struct Work<'d> {
     pub journals: Vec<Contents>,
     pub failures: Failures,
     pub write_error: Option<io::Error>,
+    /// Why the experiment was given up, if memory ran out.
+    pub shortage: Option<Diagnostic>,
 }
 
 /// What a worker keeps from run to run at one point. Its program is its own, so that threads share no counters.
@@ -63,7 +65,12 @@ impl<'a> Workers<'a> {
         let workers = Workers { plan, folder, interrupt, progress, warnings, resumed };
         let jobs = match plan.design().size() - resumed {
             0 | 1 => 1,
-            left => plan.arguments.jobs.unwrap_or_else(cores).min(left).min(limits::JOBS as u64),
+            left => plan
+                .arguments
+                .jobs
+                .unwrap_or_else(cores)
+                .min(left)
+                .min(limits::JOBS.min(headroom::most_threads()) as u64),
         };
         let work = Mutex::new(work);
         thread::scope(|scope| {
@@ -101,8 +108,14 @@ impl<'a> Workers<'a> {
                 program: self.plan.program(point),
                 label: self.plan.design().label(point).into(),
             });
-            let Some((outcome, failure)) = self.perform(station, number, journal)? else { return Ok(()) };
+            let (outcome, failure) = self.perform(station, number, journal)?;
             let mut shared = lock(work);
+            if outcome.interrupted && is_experiment {
+                let name =
+                    |failure: Diagnostic| failure.note(format!("in {}", self.plan.design().run_label(point, number)));
+                shared.shortage = shared.shortage.take().or(failure.filter(|_| headroom::is_short()).map(name));
+                return Ok(());
+            }
             shared.ledger.enter(point, outcome);
             if let Some(failure) = failure
                 && shared.failures.get(&failure.span).is_none_or(|(first, _)| *first > (point, number))
@@ -112,13 +125,13 @@ impl<'a> Workers<'a> {
         }
     }
 
-    /// Gives none for a run of an experiment that was interrupted.
+    /// A run of an experiment that is interrupted is left out of the journal, to be done again.
     fn perform(
         &self,
         station: &Station,
         number: u64,
         journal: &mut Option<Writer>,
-    ) -> io::Result<Option<(Outcome, Option<Diagnostic>)>> {
+    ) -> io::Result<(Outcome, Option<Diagnostic>)> {
         let (arguments, design) = (self.plan.arguments, self.plan.design());
         let is_single = !arguments.is_experiment();
         if let Some(journal) = journal {
@@ -146,10 +159,14 @@ impl<'a> Workers<'a> {
             stops_on_interrupt: is_single,
             progress: &|run| is_single.then(|| self.progress.of_run(run)).unwrap_or_default(),
         };
-        let (outcome, failure) = replication.perform(&mut run);
+        let (mut outcome, failure) = replication.perform(&mut run);
         *journal = run.host::<BatchHost>().journal.take();
+        // Running out of memory depends on the machine and on the other jobs, so it must not count as the run's result.
+        outcome.interrupted |= !is_single && failure.is_some() && headroom::is_short();
         if outcome.interrupted && !is_single {
-            return Ok(None);
+            // No other run will start, and dropping this one would take time and more memory.
+            std::mem::forget(run);
+            return Ok((outcome, failure));
         }
         if let Some(journal) = journal {
             let tallies = if failure.is_none() { run.tallies().into_iter().collect() } else { Default::default() };
@@ -161,7 +178,7 @@ impl<'a> Workers<'a> {
             // The process is about to end, and freeing millions of agents one by one would only hold it up.
             std::mem::forget(run);
         }
-        Ok(Some((outcome, failure)))
+        Ok((outcome, failure))
     }
 }
 

@@ -7,6 +7,7 @@ use super::Compiler;
 use super::operands::{binary, unary};
 use crate::check::tree::{Arguments, Comprehension, Expr, ExprKind};
 use crate::diagnostic::Span;
+use crate::headroom;
 use crate::runtime::{
     Code, Entries, Fault, Fields, List, Map, Outcome, Repr, Value, Word, WordFn, check_length, check_size, flow,
 };
@@ -56,7 +57,7 @@ impl Compiler<'_> {
                     if list.len() == list.capacity() {
                         check_size(list.len() + 1)?;
                         let room = list.len().clamp(4, crate::limits::COLLECTION_ITEMS - list.len());
-                        list.try_reserve_exact(room)?;
+                        headroom::attempt(|| list.try_reserve_exact(room))?;
                     }
                     list.push_back(item);
                     Ok(flow::NEXT)
@@ -64,7 +65,7 @@ impl Compiler<'_> {
                 Some(key) => Box::new(move |run| {
                     let (key, item) = (key.value(run)?, item.value(run)?);
                     let mut map = run.values[made].get::<Rc<Map>>().write();
-                    map.try_reserve(1).map_err(|_| Fault::out_of_memory())?;
+                    headroom::attempt(|| map.try_reserve(1)).map_err(|_| Fault::out_of_memory())?;
                     map.insert(key, item);
                     check_size(map.len()).map(|()| flow::NEXT)
                 }),
@@ -157,7 +158,7 @@ pub fn range_length(from: u64, to: u64, inclusive: bool) -> u64 {
 pub fn list_of(length: usize, items: impl Iterator<Item = Value>) -> Outcome<Value> {
     check_size(length)?;
     let mut list = VecDeque::new();
-    list.try_reserve_exact(length)?;
+    headroom::attempt(|| list.try_reserve_exact(length))?;
     list.extend(items);
     Ok(Value::list(list))
 }
@@ -170,7 +171,7 @@ fn joined(left: Value, right: &Value) -> Outcome<Value> {
     let right = right.get::<Rc<String>>();
     check_length(left.len() + right.len())?;
     let mut text = String::new();
-    text.try_reserve_exact(left.len() + right.len())?;
+    headroom::attempt(|| text.try_reserve_exact(left.len() + right.len()))?;
     text.extend([left.as_str(), right]);
     Ok(Value::text(text))
 }

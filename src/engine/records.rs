@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::order::Rank;
 use super::prefetch::prefetch;
 use super::repeat::Repeat;
+use crate::headroom;
 
 /// Up to this many records stay in the cache, so prefetching them is wasted work.
 const CACHED_RECORDS: usize = 4096;
@@ -120,6 +121,7 @@ impl<A> Records<A> {
             record.in_use = true;
             return id;
         }
+        headroom::make_room(&mut self.slots, 1);
         self.slots.push(Record {
             action,
             time: f64::INFINITY,

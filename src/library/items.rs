@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::headroom;
 use crate::runtime::{Collection, Entries, Outcome, Run, Value, check_size};
 
 /// The contents of a list, or of a set.
@@ -47,7 +48,7 @@ impl Items for Entries {
 pub fn room_for<T>(count: usize) -> Outcome<Vec<T>> {
     check_size(count)?;
     let mut items = Vec::new();
-    items.try_reserve_exact(count)?;
+    headroom::attempt(|| items.try_reserve_exact(count))?;
     Ok(items)
 }
 

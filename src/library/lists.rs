@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::call::{Input, Output};
 use super::items::{Items, Listed, gather};
 use super::{Builtin, Call, builtin};
+use crate::headroom;
 use crate::limits::COLLECTION_ITEMS;
 use crate::runtime::{Code, Fault, List, Outcome, Repr, Value, check_size};
 use crate::types::Effect::{Changes, Fresh};
@@ -164,7 +165,7 @@ fn with_room(list: &List) -> Outcome<RefMut<'_, Listed>> {
     #[cold]
     fn grow(items: &mut Listed) -> Outcome<()> {
         check_size(items.len() + 1)?;
-        Ok(items.try_reserve(1)?)
+        Ok(headroom::attempt(|| items.try_reserve(1))?)
     }
     let mut items = list.write();
     if items.len() >= items.capacity().min(COLLECTION_ITEMS) {

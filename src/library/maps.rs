@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::call::{Input, Output};
 use super::items::{Items, gather};
 use super::{Builtin, Call, builtin, shown};
+use crate::headroom;
 use crate::runtime::{Code, Entries, Fault, List, Map, Outcome, Repr, Value, check_size};
 use crate::types::Effect::{Changes, Fresh};
 use crate::types::Type;
@@ -116,7 +117,7 @@ fn insert(entries: &mut Entries, key: Value, value: Value) -> Outcome<()> {
 
 #[cold]
 fn reserve(entries: &mut Entries, more: usize) -> Outcome<()> {
-    entries.try_reserve(more).map_err(|_| Fault::out_of_memory())
+    headroom::attempt(|| entries.try_reserve(more)).map_err(|_| Fault::out_of_memory())
 }
 
 fn clear(call: Call) -> Code {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::items::room_for;
 use super::{Builtin, Call, builtin};
+use crate::headroom;
 use crate::runtime::{Code, Fault, List, Outcome, Run, Value, check_length, to_text};
 use crate::types::Effect::Fresh;
 
@@ -72,7 +73,7 @@ fn join(_: &mut Run, separator: Str, list: Rc<List>) -> Outcome<String> {
     let bytes = pieces().map(|piece| piece.len()).fold(0, usize::saturating_add);
     check_length(bytes)?;
     let mut text = String::new();
-    text.try_reserve_exact(bytes)?;
+    headroom::attempt(|| text.try_reserve_exact(bytes))?;
     text.extend(pieces().map(|piece| piece.as_str()));
     Ok(text)
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::limits::PROBLEMS_SHOWN;
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// The longest that a line waits in the buffer.
@@ -95,6 +96,22 @@ impl Write for Stream {
 
 pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
     Stream::Err.text(&diagnostic.render(sources, colour()));
+}
+
+/// Of more than can be read, shows the first errors, and then as many warnings as there is room for.
+pub fn show_all(diagnostics: &[Diagnostic], sources: &Sources) {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count().min(PROBLEMS_SHOWN);
+    let (mut errors_left, mut warnings_left) = (errors, PROBLEMS_SHOWN - errors);
+    for diagnostic in diagnostics {
+        let left = if diagnostic.is_error() { &mut errors_left } else { &mut warnings_left };
+        if *left > 0 {
+            *left -= 1;
+            show(diagnostic, sources);
+        }
+    }
+    if diagnostics.len() > PROBLEMS_SHOWN {
+        Stream::Err.line(&format!("{} more are not shown.", diagnostics.len() - PROBLEMS_SHOWN));
+    }
 }
 
 pub fn flush() {

@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::headroom;
+
 /// The least time that the running event gets to finish in.
 const GRACE: Duration = Duration::from_millis(300);
 /// Undoing half an event costs a replay, so a command that has run long waits this share of its time instead.
@@ -24,6 +26,7 @@ pub struct Interrupt {
 impl Interrupt {
     /// With no terminal, Ctrl-C between lines ends the program.
     pub fn listen(&self, interactive: bool) {
+        headroom::connect(&self.abort);
         let interrupt = self.clone();
         // Without a handler Ctrl-C ends the program, and all else still works.
         let _ = ctrlc::set_handler(move || {
@@ -57,6 +60,7 @@ impl Interrupt {
 
     /// Starts a piece of work, which no earlier press affects.
     pub fn begin(&self) {
+        headroom::recover();
         self.reset(Some(Instant::now()));
     }
 

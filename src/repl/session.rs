@@ -100,7 +100,8 @@ impl Session {
         self.interrupt.begin();
         match self.timeline.rewind(&self.timeline.before(1), None, false) {
             Ok(()) => trouble.note(remark),
-            Err(_) => trouble.note("undoing this was interrupted; `:back` tries again"),
+            Err(why) if why.interrupted => trouble.note("undoing this was interrupted; `:back` tries again"),
+            Err(_) => trouble.note("there is too little memory to undo this; `:reset` starts over"),
         }
     }
 

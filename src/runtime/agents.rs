@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 use super::{Base, Fault, Field, Kind, Outcome, Repr, Run, Size, Value};
 use crate::diagnostic::Span;
 use crate::engine::{EventId, prefetch};
+use crate::headroom;
 use crate::spatial::{Network, Space};
 
 const LOW_BITS: u32 = 30;
@@ -241,7 +242,7 @@ impl Run {
         self.call_on(agent, layout.set_fields, top, place)?;
         if self.is_alive(agent) {
             let living = &mut self.agents.populations[kind].living;
-            living.try_reserve(1).map_err(|error| Fault::from(error).at(place))?;
+            headroom::make_room(living, 1);
             living.push(agent);
             self.agents.populations[kind].note_spacing();
             self.set_standing(agent, self.population(kind) as u64 - 1);
@@ -257,8 +258,8 @@ impl Run {
         let row = match population.free_rows.pop() {
             Some(row) => row as usize,
             None => {
-                let row = self.words.allocate(layout.size.words as usize)?;
-                let values = self.values.allocate(layout.size.values as usize)?;
+                let row = self.words.allocate(layout.size.words as usize);
+                let values = self.values.allocate(layout.size.values as usize);
                 if row.max(values) as u64 >= BEING_BUILT {
                     return Err(Fault::out_of_memory());
                 }
@@ -271,7 +272,7 @@ impl Run {
         }
         let agent = Agent(population.next_id << LOW_BITS | row as u64);
         population.next_id += 1;
-        population.by_id.try_reserve(1)?;
+        headroom::make_room(&mut population.by_id, 1);
         population.by_id.push(agent);
         self.set_standing(agent, BEING_BUILT);
         self.set_link(agent, 0);

@@ -11,9 +11,9 @@ use std::time::Duration;
 use super::process::Wait;
 use super::{Fault, Grid, Outcome, Program, Repr, Run, Sealed, Settings, Size, Slot, Value};
 use crate::diagnostic::Span;
-use crate::limits;
 use crate::random::Stream;
 use crate::spatial::Shape;
+use crate::{headroom, limits};
 
 /// How often a run that waits for a job looks for Ctrl-C.
 const POLL_PERIOD: Duration = Duration::from_millis(20);
@@ -124,11 +124,13 @@ impl Drop for Job {
 static WORKERS: LazyLock<Sender<Arc<Claim>>> = LazyLock::new(|| {
     let (sender, receiver) = mpsc::channel::<Arc<Claim>>();
     let receiver = Arc::new(Mutex::new(receiver));
-    for _ in 0..std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1)) {
+    let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+    for _ in 0..spare_cores.min(headroom::most_threads() / 2).max(1) {
         let receiver = receiver.clone();
         let serve = move || {
             while let Some(claim) = receiver.lock().ok().and_then(|receiver| receiver.recv().ok()) {
                 if let Some(work) = claim.take() {
+                    headroom::connect(&claim.cancelled);
                     work.perform(claim.cancelled.clone());
                 }
             }

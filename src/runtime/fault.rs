@@ -1,9 +1,9 @@
 //! What cuts a computation short.
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::limits;
 use crate::random::DomainError;
 use crate::spatial::SpatialError;
+use crate::{headroom, limits};
 
 pub type Outcome<T> = Result<T, Fault>;
 
@@ -25,6 +25,7 @@ pub enum Cause {
     /// `none` was used as a number, which makes a report `none`.
     NoneAsNumber,
     Interrupted,
+    OutOfMemory,
     /// No error: a `break`, `continue` or `return` on its way out of an expression.
     Jump(u64),
 }
@@ -78,8 +79,8 @@ impl Fault {
 
     #[cold]
     pub fn out_of_memory() -> Fault {
-        Fault::new("the model has run out of memory")
-            .help("look for something that is spawned, scheduled or added to without end")
+        headroom::sound_alarm();
+        Fault::new(headroom::MESSAGE).help(headroom::HELP).because(Cause::OutOfMemory)
     }
 }
 

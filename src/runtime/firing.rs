@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::process::ProcessId;
 use super::schedule::{Action, Trigger};
-use super::{Agent, Failure, Occurrence, Outcome, Program, Run, Task, Value};
+use super::{Agent, Failure, Fault, Occurrence, Outcome, Program, Run, Task, Value};
 use crate::engine::{EventId, Next, Rank};
+use crate::headroom;
 use crate::types::Places;
 
 /// Why [`Run::advance`] came back.
@@ -55,7 +56,14 @@ impl Run {
 
     /// Fires up to `budget` events that are due by `through` and by the horizon.
     pub fn advance(&mut self, through: f64, budget: u64) -> Result<Halt, Failure> {
-        self.guarded(|run| run.fire_events(through, budget))
+        self.guarded(|run| {
+            // Events with no loop or call in them never poll.
+            if headroom::is_short() {
+                run.current = run.engine.peek(f64::INFINITY);
+                return Err(Fault::out_of_memory());
+            }
+            run.fire_events(through, budget)
+        })
     }
 
     fn fire_events(&mut self, through: f64, budget: u64) -> Outcome<Halt> {

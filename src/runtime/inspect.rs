@@ -142,7 +142,16 @@ impl Run {
                 )
             }
         });
+        diagnostic.notes.extend((cause == Cause::OutOfMemory).then(|| self.census()));
         Failure { diagnostic, interrupted: cause == Cause::Interrupted }
+    }
+
+    /// The counts that most often show what has filled the memory.
+    fn census(&self) -> String {
+        let kinds = self.program.kinds.iter().enumerate();
+        let agents: String =
+            kinds.map(|(at, kind)| format!("; {}.count: {}", kind.name, self.population(at))).collect();
+        format!("pending events: {}{agents}", self.booked())
     }
 
     /// The event with this number, if it is pending or a handle still refers to it.

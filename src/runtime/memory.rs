@@ -3,7 +3,7 @@
 //! Globals, call frames and agents' fields share one vector, so that reading any of them is the same few
 //! instructions, with no branch on which it is. A run has one such arena for words and one for other values.
 
-use super::Outcome;
+use crate::headroom;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Base {
@@ -60,11 +60,11 @@ impl<T: Default> Arena<T> {
     }
 
     /// Gives the start of `count` new cells.
-    pub fn allocate(&mut self, count: usize) -> Outcome<usize> {
+    pub fn allocate(&mut self, count: usize) -> usize {
         let start = self.cells.len();
-        self.cells.try_reserve(count)?;
+        headroom::make_room(&mut self.cells, count);
         self.cells.resize_with(start + count, T::default);
-        Ok(start)
+        start
     }
 
     /// Moves `count` cells to the start of `room` new ones.

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::diagnostic::Span;
 use crate::engine::{EventId, Rank};
+use crate::headroom;
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,7 +204,7 @@ impl Run {
         let id = match processes.free.pop() {
             Some(id) => id,
             None => {
-                processes.slab.try_reserve(1)?;
+                headroom::make_room(&mut processes.slab, 1);
                 let (words, values, holds, wait) = Default::default();
                 processes.slab.push(Process {
                     event,

@@ -16,8 +16,8 @@ use super::process::Processes;
 use super::schedule::{Action, Hooks};
 use super::{Agent, Cause, Fault, Host, Observer, Outcome, Program, Slot, Value, float_text};
 use crate::engine::{Engine, EventId, Ties};
-use crate::limits;
 use crate::random::{Seed, Stream};
+use crate::{headroom, limits};
 
 /// What the command line can choose, over what the model says.
 #[derive(Clone, Copy, Debug)]
@@ -159,12 +159,16 @@ impl Run {
         std::mem::replace(&mut self.observer, observer)
     }
 
-    /// Fails once Ctrl-C has been pressed.
+    /// Fails once Ctrl-C has been pressed, or memory has run short.
     #[inline]
     pub fn poll(&self) -> Outcome<()> {
         #[cold]
         fn interrupted() -> Fault {
-            Fault::new("interrupted").because(Cause::Interrupted)
+            if headroom::is_short() {
+                Fault::out_of_memory()
+            } else {
+                Fault::new("interrupted").because(Cause::Interrupted)
+            }
         }
         if self.interrupt.load(Ordering::Relaxed) { Err(interrupted()) } else { Ok(()) }
     }

@@ -7,6 +7,7 @@ use super::line::{Line, Ticket};
 use super::measured::Restart;
 use super::process::{Delivery, ProcessId, Wait};
 use super::{Fault, Lambda, List, Measured, Outcome, Request, Run, Value, check_size};
+use crate::headroom;
 use crate::stats::Level;
 
 pub type Store = Measured<Stock>;
@@ -61,7 +62,7 @@ impl Stock {
     #[inline]
     fn add(&mut self, item: Value, now: f64) -> Outcome<()> {
         check_size(self.items.len() + 1)?;
-        self.items.try_reserve(1)?;
+        headroom::attempt(|| self.items.try_reserve(1))?;
         self.items.push_back(item);
         self.measure(now);
         Ok(())

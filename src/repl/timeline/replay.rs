@@ -3,6 +3,7 @@
 use super::{Act, Culprit, Noted, Phase, RowSink, Timeline};
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
+use crate::headroom;
 use crate::repl::interrupt::Stride;
 use crate::repl::trouble::{Attempt, Trouble};
 use crate::runtime::{Halt, Observer};
@@ -68,6 +69,11 @@ impl Timeline {
     pub fn replay(&self, moment: &Moment, through: Option<f64>, witness: Witness) -> Attempt<Timeline> {
         let mut copy = Timeline::new(self.origin.clone(), &self.interrupt, None, witness);
         match copy.retrace(moment, through) {
+            Err(_) if headroom::is_short() => {
+                let message =
+                    Diagnostic::error("there is too little memory to replay the run, which stays where it was");
+                Err(message.help("`:reset` starts over, and `:run T` then leads to an earlier time").into())
+            }
             Err(trouble) if trouble.interrupted => Err(given_up()),
             _ => Ok(copy),
         }

@@ -6,6 +6,7 @@ mod neighbours;
 mod tests;
 
 use super::SpatialError;
+use crate::headroom;
 use crate::limits::COLLECTION_ITEMS;
 
 /// A pair of whole coordinates, which need not lie on any grid.
@@ -74,8 +75,7 @@ impl Shape {
     /// Storage for a grid of this shape, with `value` in every cell.
     pub fn filled<T: Clone>(&self, value: T) -> Result<Vec<T>, SpatialError> {
         let mut values = Vec::new();
-        values
-            .try_reserve_exact(self.cell_count())
+        headroom::attempt(|| values.try_reserve_exact(self.cell_count()))
             .map_err(|_| SpatialError::OutOfMemory { width: self.width, height: self.height })?;
         values.resize(self.cell_count(), value);
         Ok(values)

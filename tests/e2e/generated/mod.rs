@@ -1,0 +1,76 @@
+//! Random well-typed programs are accepted, never panic, and print the same however they are run or compiled.
+//!
+//! `GENERATED=1000..3000` chooses the seeds, and `GENERATED_SIM` another build of `sim`, such as an optimised one.
+
+mod forms;
+mod program;
+mod types;
+mod writer;
+
+use std::env;
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+
+use program::Program;
+
+const SEEDS: Range<u64> = 0..8;
+
+#[derive(PartialEq)]
+struct Behaviour {
+    status: Option<i32>,
+    printed: String,
+    error: Option<String>,
+}
+
+/// Leaves the text at `path`.
+fn run(path: &Path, text: &str, flags: &[&str]) -> Behaviour {
+    fs::write(path, text).unwrap();
+    let sim = env::var_os("GENERATED_SIM").unwrap_or(env!("CARGO_BIN_EXE_sim").into());
+    let output = Command::new(sim).arg("run").arg(path).args(flags).output().unwrap();
+    let messages = String::from_utf8(output.stderr).unwrap();
+    let error = messages.lines().find(|line| line.starts_with("Error") || line.contains("panicked")).map(String::from);
+    Behaviour { status: output.status.code(), printed: String::from_utf8(output.stdout).unwrap(), error }
+}
+
+/// Whether the program ran to its end. A few fail while running, as when they overflow, and must then all fail alike.
+fn compare_variants(seed: u64, folder: &Path) -> Result<bool, String> {
+    let (program, path) = (Program::new(seed), folder.join(format!("{seed}.sim")));
+    let first = run(&path, &program.plain(), &[]);
+    if !matches!(first.status, Some(0 | 1)) {
+        return Err(format!("{} ended with {:?}: {:?}", path.display(), first.status, first.error));
+    }
+    let variants = [
+        ("again", program.plain(), &[][..]),
+        ("traced", program.plain(), &["--trace"]),
+        ("hidden", program.with_operands_hidden(), &[]),
+        ("waiting", program.with_waits(), &[]),
+    ];
+    for (name, text, flags) in variants {
+        let other_path = folder.join(format!("{seed}-{name}.sim"));
+        let other = run(&other_path, &text, flags);
+        if other != first {
+            return Err(format!("{} differs from {}: {:?}", other_path.display(), path.display(), other.error));
+        }
+        fs::remove_file(other_path).unwrap();
+    }
+    fs::remove_file(path).unwrap();
+    Ok(first.status == Some(0))
+}
+
+#[test]
+fn a_well_typed_program_runs_the_same_again_traced_unfolded_and_as_a_process() {
+    let seeds = env::var("GENERATED").map_or(SEEDS, |range| {
+        let (first, end) = range.split_once("..").expect("a range of seeds, such as 0..100");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated");
+    fs::create_dir_all(&folder).unwrap();
+    let outcomes: Vec<_> = seeds.map(|seed| compare_variants(seed, &folder)).collect();
+    let faults: Vec<_> = outcomes.iter().cloned().filter_map(Result::err).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let finished = outcomes.iter().filter(|outcome| **outcome == Ok(true)).count();
+    println!("{finished} of {} programs ran to their end", outcomes.len());
+    assert!(finished * 4 >= outcomes.len() * 3, "too many programs fail for the rest of them to be tried");
+}
