@@ -1,6 +1,7 @@
 //! From a command line and a checked model to the manifest of what is to be run.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
@@ -25,6 +26,8 @@ pub struct Plan<'a> {
     /// What `--set` gives each param.
     fixed: Vec<Option<Datum>>,
     points: Axis,
+    /// The values that the command line gives to Path params.
+    given_paths: HashSet<PathBuf>,
     /// Kept so that a single run is compiled once.
     first_program: Program,
 }
@@ -46,12 +49,27 @@ impl<'a> Plan<'a> {
         if arguments.out.is_some() {
             refuse_unwritable_tables(model, &design)?;
         }
+        let given_paths = given_paths(model, &design);
         let (manifest, first_program) = (describe(arguments, checker, design), first_program.unwrap_or_default());
-        Ok(Plan { arguments, checker, manifest, files: Default::default(), fixed, points, first_program })
+        Ok(Plan { arguments, checker, manifest, files: Default::default(), fixed, points, given_paths, first_program })
     }
 
     pub fn design(&self) -> &Design {
         &self.manifest.design
+    }
+
+    /// What the manifest calls a data file: the same in each shard and sitting, whichever folder it is started in.
+    pub fn data_name(&self, path: &Path) -> String {
+        if self.given_paths.contains(path) {
+            Path::new(".").join(path).components().collect::<PathBuf>().display().to_string()
+        } else {
+            seen_from(folder_of(&self.arguments.model), path)
+        }
+    }
+
+    /// The inverse of [`Plan::data_name`].
+    pub fn data_path(&self, name: &str) -> PathBuf {
+        Path::new(name).strip_prefix(".").map_or_else(|_| folder_of(&self.arguments.model).join(name), Into::into)
     }
 
     pub fn program(&self, point: usize) -> Program {
@@ -60,6 +78,11 @@ impl<'a> Plan<'a> {
         }
         compile_point(self.checker, &self.fixed, &self.points, point).expect("every point was compiled once already")
     }
+}
+
+fn given_paths(model: &Model, design: &Design) -> HashSet<PathBuf> {
+    let given = model.params.iter().filter(|param| param.is_path && design.gives(&param.name));
+    given.flat_map(|param| design.points.iter().map(|point| point.params[&param.name].to_string().into())).collect()
 }
 
 fn compile_point(

@@ -63,6 +63,9 @@ pub fn experiment(
             let done = counted(runs().count() as u64, "run");
             Stream::Err.line(&format!("{done} done, with nothing to summarise: the model has no `report`."));
         }
+        if let Some(shard) = design.shard {
+            Stream::Err.line(&format!("This is only shard {shard}; `sim merge` joins the shards' --out folders."));
+        }
     }
     if failed.is_empty() {
         return Exit::Done;
@@ -84,9 +87,14 @@ pub fn experiment(
     Exit::Failed
 }
 
-pub fn warn_of_imprecision(design: &Design, points: &[usize]) {
+pub fn warn_of_imprecision(design: &Design, results: &[PointResults], points: &[usize]) {
     if points.is_empty() {
         return;
+    }
+    let has_value = |name: &String| results.iter().any(|point| point.summary.get(name).is_some_and(|it| it.n > 0));
+    if let Some(name) = design.precision.keys().find(|name| !has_value(name)) {
+        let warning = Diagnostic::warning(format!("--precision asks for `{name}`, which had no value in any run"));
+        return console::show(&warning, &Sources::default());
     }
     let message = format!("{} did not reach the precision asked for", counted(design.runs, "run"));
     let warning = Diagnostic::warning(message).help("allow more with --runs; a mean near 0 can take very many");

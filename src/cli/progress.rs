@@ -1,7 +1,6 @@
 //! Progress bars.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
@@ -9,25 +8,25 @@ use crate::experiment::Ledger;
 use crate::output::console;
 use crate::runtime::Run;
 
-const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 /// A single run's way to its horizon is counted in this many steps.
 const STEPS: u64 = 100_000;
 
 /// Shows nothing unless standard error is a terminal. Dropping it clears it away.
+///
+/// Every update is passed on, since the next may be long in coming. The bar limits how often it is drawn.
 pub struct Progress {
     bar: Option<ProgressBar>,
-    next_update: Mutex<Instant>,
 }
 
 impl Progress {
     pub fn new() -> Progress {
         let bar = console::is_screen().then(|| ProgressBar::hidden().with_style(style(false)));
         console::set_bar(bar.clone());
-        Progress { bar, next_update: Mutex::new(Instant::now()) }
+        Progress { bar }
     }
 
     pub fn of_run(&self, run: &Run) {
-        let Some(bar) = self.due() else { return };
+        let Some(bar) = &self.bar else { return };
         let (now, horizon, events) = (run.now(), run.known_horizon(), HumanCount(run.events()));
         let time = if now < 100.0 { format!("{now:.2}") } else { format!("{now:.0}") };
         if horizon.is_finite() {
@@ -39,7 +38,7 @@ impl Progress {
     }
 
     pub fn of_experiment(&self, ledger: &Ledger, resumed: u64) {
-        let Some(bar) = self.due() else { return };
+        let Some(bar) = &self.bar else { return };
         let (done, expected) = (ledger.done(), ledger.expected());
         // The time left goes by the runs of this sitting alone.
         measure(bar, done.saturating_sub(resumed), expected.saturating_sub(resumed));
@@ -53,13 +52,6 @@ impl Progress {
             bar.set_style(style(false));
             bar.set_message(text);
         }
-    }
-
-    fn due(&self) -> Option<&ProgressBar> {
-        let bar = self.bar.as_ref()?;
-        let (mut next, now) = (self.next_update.try_lock().ok()?, Instant::now());
-        (now >= *next).then(|| *next = now + UPDATE_INTERVAL)?;
-        Some(bar)
     }
 }
 

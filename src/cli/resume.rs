@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::workers::Work;
 use crate::diagnostic::Diagnostic;
 use crate::experiment::PointResults;
-use crate::model::{folder_of, reason};
+use crate::model::reason;
 use crate::output::console::Stream;
 use crate::output::differences::{changed_data, differences};
 use crate::output::folder::{Folder, Trouble};
@@ -74,13 +74,13 @@ pub fn occupied(earlier: &Manifest, place: &str) -> Diagnostic {
     };
     Diagnostic::error(format!("{place} already holds {what}"))
         .help(format!("{go_on}choose another --out, or add --force to replace them"))
-        .note(format!("they are from `{}`", earlier.command))
+        .note(format!("they are from `{}`", earlier.origin()))
 }
 
 /// A file that cannot be read has an empty fingerprint.
 fn data_now(plan: &Plan, earlier: &Fingerprints) -> Fingerprints {
-    let now = |path: &String| plan.files.open(&folder_of(&plan.arguments.model).join(path));
-    earlier.keys().map(|path| (path.clone(), now(path).map_or(String::new(), |it| it.fingerprint().into()))).collect()
+    let now = |name: &str| plan.files.open(&plan.data_path(name)).map_or(String::new(), |it| it.fingerprint().into());
+    earlier.keys().map(|name| (name.clone(), now(name))).collect()
 }
 
 fn refuse_differences(found: Vec<String>, earlier: &Manifest, place: &str) -> Result<(), Diagnostic> {
@@ -89,5 +89,5 @@ fn refuse_differences(found: Vec<String>, earlier: &Manifest, place: &str) -> Re
     }
     Err(Diagnostic::error(format!("cannot resume the experiment in {place}: {}", found.join("; ")))
         .help("to start over instead, choose another --out, or put --force in place of --resume")
-        .note(format!("it was started as `{}`", earlier.command)))
+        .note(format!("it was started as `{}`", earlier.origin())))
 }

@@ -83,7 +83,7 @@ fn run_checked(arguments: &RunArgs, checker: &Checker) -> Result<Exit, Trouble> 
         folder.inspect(|folder| Stream::Err.line(&format!("In {}: {}.", folder.path().display(), kept())));
         return Ok(exit);
     }
-    present::warn_of_imprecision(plan.design(), &imprecise);
+    present::warn_of_imprecision(plan.design(), &results, &imprecise);
     if let Some(folder) = folder.filter(|_| console::is_screen()) {
         Stream::Err.line(&format!("The results are in {}", folder.path().display()));
     }

@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::trace::Trace;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::experiment::{Interrupt, Ledger, Outcome, Replication};
-use crate::model::{deep_thread, folder_of, seen_from};
+use crate::model::deep_thread;
 use crate::output::console::Stream;
 use crate::output::csv::Rows;
 use crate::output::folder::Folder;
@@ -170,8 +170,8 @@ impl<'a> Workers<'a> {
         }
         if let Some(journal) = journal {
             let tallies = if failure.is_none() { run.tallies().into_iter().collect() } else { Default::default() };
-            let (folder, read) = (folder_of(&arguments.model), &run.host::<BatchHost>().files_read);
-            let data = read.iter().map(|(path, file)| (seen_from(folder, path), file.fingerprint().into())).collect();
+            let read = run.host::<BatchHost>().files_read.iter();
+            let data = read.map(|(path, file)| (self.plan.data_name(path), file.fingerprint().into())).collect();
             journal.end_run(station.point, &outcome, &tallies, &data)?;
         }
         if is_single {

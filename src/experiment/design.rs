@@ -91,6 +91,11 @@ impl Design {
         }
     }
 
+    /// Whether a param's values come from the command line.
+    pub fn gives(&self, param: &str) -> bool {
+        self.set.iter().chain(&self.varied).any(|name| name == param)
+    }
+
     pub fn has_scenario_names(&self) -> bool {
         self.points.iter().take(1).any(|point| point.name.is_some())
     }

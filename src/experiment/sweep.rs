@@ -25,12 +25,16 @@ pub struct Row {
 pub fn sweep(model: &Model, name: &str, text: &str) -> Result<Axis, Diagnostic> {
     let index = find_param(model, name)?;
     let param = &model.params[index];
-    let is_range = matches!(param.ty, Type::Int | Type::Float) && text.contains(':');
-    let words = if is_range { range(param, text)? } else { text.split(',').map(|word| word.trim().into()).collect() };
-    let row = |word: &String| Ok(Row { name: None, values: vec![parse_value(param, word)?] });
-    if matches!(param.ty, Type::Int | Type::Float) && text.contains("..") {
+    let is_number = matches!(param.ty, Type::Int | Type::Float);
+    if is_number && text.contains("..") {
         return Err(refusal(param, text, "this is not how a range is written here"));
     }
+    if is_number && text.split(',').skip(1).any(|word| matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..])) {
+        return Err(refusal(param, text, "a comma separates values, and cannot stand inside a number"));
+    }
+    let is_range = is_number && text.contains(':');
+    let words = if is_range { range(param, text)? } else { text.split(',').map(|word| word.trim().into()).collect() };
+    let row = |word: &String| Ok(Row { name: None, values: vec![parse_value(param, word)?] });
     Ok(Axis { params: vec![index], rows: words.iter().map(row).collect::<Result<_, Diagnostic>>()? })
 }
 

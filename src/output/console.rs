@@ -63,7 +63,11 @@ impl Console {
         };
         if let Err(error) = self.bar.as_ref().map_or_else(send, |bar| bar.suspend(send)) {
             let closed = error.kind() == io::ErrorKind::BrokenPipe;
-            self.loss.get_or_insert(if closed { Loss::PipeClosed } else { Loss::Failed(crate::model::reason(&error)) });
+            // Results that are being saved are still wanted when the messages beside them are not.
+            if !(closed && std::fs::metadata("/dev/stdout").is_ok_and(|out| out.is_file())) {
+                let cause = crate::model::reason(&error);
+                self.loss.get_or_insert(if closed { Loss::PipeClosed } else { Loss::Failed(cause) });
+            }
         }
         self.buffer.clear();
     }

@@ -27,6 +27,7 @@ pub fn differences(a: &Manifest, b: &Manifest, sides: [&str; 2]) -> Vec<String> 
             found.push(format!("{what} differs: {first} {}, {second} {}", sides[0], sides[1]));
         }
     };
+    let is_path = |name: &str| a.params.iter().any(|param| param.name == name && param.ty == "Path");
     let (a, b) = (&a.design, &b.design);
     for ((flag, first), (_, second)) in flags(a).into_iter().zip(flags(b)) {
         compare(flag, first, second);
@@ -37,7 +38,9 @@ pub fn differences(a: &Manifest, b: &Manifest, sides: [&str; 2]) -> Vec<String> 
         for name in chosen {
             let swept = a.varied.contains(name) || b.varied.contains(name);
             let what = if swept { format!("the sweep of `{name}`") } else { format!("--set {name}") };
-            compare(&what, Some(values(a, name)), Some(values(b, name)));
+            // A default path starts from the model's folder, so the same text may name another file.
+            let [first, second] = [a, b].map(|it| (it.gives(name) || !is_path(name)).then(|| values(it, name)));
+            compare(&what, first, second);
         }
     }
     if found.is_empty() && !same_points(a, b) {

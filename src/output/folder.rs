@@ -50,9 +50,10 @@ pub struct Draft {
 pub fn read_manifest(folder: &Path) -> Result<Option<Manifest>, Diagnostic> {
     let path = folder.join(MANIFEST);
     match fs::read(&path) {
-        Ok(bytes) => {
-            Manifest::parse(&bytes).map(Some).map_err(|why| Diagnostic::error(format!("{} {why}", path.display())))
-        }
+        Ok(bytes) => Manifest::parse(&bytes).map(Some).map_err(|why| {
+            Diagnostic::error(format!("{} {why}", path.display()))
+                .note("without it sim cannot tell which files in the folder are its own, so it changes none")
+        }),
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)))),
     }

@@ -20,7 +20,7 @@ pub const REPORT: &str = "report.html";
 /// The runs of a shard, for `sim merge`.
 pub const SHARD_JOURNAL: &str = "shard.journal";
 
-/// SHA-256 of files, by their paths from the model's folder.
+/// SHA-256 of files, by their paths from the model's folder or, after `./`, from the current one.
 pub type Fingerprints = BTreeMap<String, String>;
 
 /// Holds no date, duration or machine name, so that equal experiments have equal manifests.
@@ -29,7 +29,7 @@ pub struct Manifest {
     pub format: u64,
     pub program: String,
     pub status: Status,
-    /// Gives these results again; quoted for a shell.
+    /// Gives the whole experiment's results again; quoted for a shell.
     pub command: String,
     pub model: ModelRecord,
     pub data: Fingerprints,
@@ -154,6 +154,11 @@ impl Manifest {
         let tables = self.tables.iter().map(|table| table.file().into());
         let frames = self.frames.iter().flat_map(|frames| (1..=frames.count).map(|n| self.frame_path(frames, n)));
         [RUNS, SUMMARY, RESULTS, TALLIES, last].into_iter().map(PathBuf::from).chain(tables).chain(frames)
+    }
+
+    /// Its `command`, and which shard it is.
+    pub fn origin(&self) -> String {
+        self.design.shard.map_or(self.command.clone(), |shard| format!("{} --shard {shard}", self.command))
     }
 
     /// The command that does one of its runs alone.
