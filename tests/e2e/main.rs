@@ -1,7 +1,10 @@
 //! Tests of the `sim` binary, used as a person would use it.
 
+mod api;
 mod cases;
+mod command;
 mod conservation;
+mod experiments;
 mod generated;
 mod limits;
 mod manual;
