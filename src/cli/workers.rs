@@ -157,7 +157,11 @@ impl<'a> Workers<'a> {
             max_events: design.max_events,
             interrupt: self.interrupt,
             stops_on_interrupt: is_single,
-            progress: &|run| is_single.then(|| self.progress.of_run(run)).unwrap_or_default(),
+            progress: &|run| {
+                if is_single {
+                    self.progress.of_run(run);
+                }
+            },
         };
         let (mut outcome, failure) = replication.perform(&mut run);
         *journal = run.host::<BatchHost>().journal.take();
