@@ -50,6 +50,11 @@ impl Console {
         Console { colour: is_terminal && console::colour(), is_terminal, size: PLAIN_SIZE }
     }
 
+    /// For tables of sentences, which are better wrapped than cut.
+    pub fn unsqueezed(self) -> Console {
+        Console { is_terminal: false, ..self }
+    }
+
     pub fn paint(&self, style: Style, text: &str) -> String {
         if self.colour { style.apply(text) } else { text.into() }
     }

@@ -187,7 +187,7 @@ impl Session {
                     self.timeline.log().add(row, &self.console);
                 }
                 // The handle keeps the event's record, for describing it if it is caught.
-                fired = armed.is_set().then(|| self.timeline.run.handle(event));
+                fired = armed.is_set().then(|| self.timeline.run.handle(self.timeline.run.principal(event)));
             }
             let halt = self.timeline.fire(leg.through, if singly { 1 } else { stride.take().min(left) })?;
             let caught = fired.is_some_and(|event| self.breaks_after(armed, event.id()));

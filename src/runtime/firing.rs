@@ -24,14 +24,16 @@ impl Run {
     /// Runs the top level.
     pub fn start(&mut self) -> Result<(), Failure> {
         self.execute(self.program.outline.top_level)?;
-        self.guarded(|run| {
-            let warmup = run.warmup()?;
-            if warmup > 0.0 {
-                let event = run.engine.create(Action::warm_up(), Rank::WARM_UP, true);
-                run.engine.book_at(event, warmup).map_err(|error| run.refused(error))?;
-            }
-            Ok(())
-        })
+        self.guarded(Run::book_warm_up)
+    }
+
+    pub(super) fn book_warm_up(&mut self) -> Outcome<()> {
+        let warmup = self.warmup()?;
+        if warmup > 0.0 {
+            let event = self.engine.create(Action::warm_up(), Rank::WARM_UP, true);
+            self.engine.book_at(event, warmup).map_err(|error| self.refused(error))?;
+        }
+        Ok(())
     }
 
     /// Runs a body as the top level is run, outside any event, and gives its result.

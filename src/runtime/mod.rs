@@ -19,6 +19,7 @@ mod memory;
 mod preemption;
 mod process;
 mod program;
+mod prompt;
 mod resource;
 mod results;
 mod run;

@@ -51,8 +51,8 @@ impl Session {
             let rows: Vec<_> = commands.iter().map(row).collect();
             self.console.widened_table("  ", &[Style::HANDLE], &rows, &mut vec![width]);
         }
-        self.console.say("Any declaration or statement takes effect at `now`, and an expression prints its value.");
-        self.console.say("`@12` is the handle of event 12. See also `:help statements` and `:help builtins`.");
+        self.console.say("A statement takes effect at `now`, and an expression prints its value.");
+        self.console.say("`@12` is the handle of event 12. See `:help statements` and `:help builtins`.");
     }
 
     fn list_builtins(&self) {

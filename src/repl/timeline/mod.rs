@@ -135,13 +135,12 @@ impl Timeline {
 
     /// Runs a draft of `text`, and keeps it.
     pub fn enter(&mut self, text: Rc<str>, (code, entry): (Compiled, Entry)) -> Attempt<Value> {
-        self.run.extend(&code.program);
         self.code = code;
         if self.phase == (Phase::Ended { is_final: false }) {
             self.phase = Phase::Open;
         }
         self.note(Act::Entry(text), |timeline| {
-            let value = timeline.run.aside(|run| run.execute(entry.body))?;
+            let value = timeline.run.enter(&timeline.code.program, entry.body)?;
             if timeline.run.advance(0.0, 0)? == Halt::Paused {
                 timeline.fire_hooks(|run| run.aside(Run::pause))?;
             }

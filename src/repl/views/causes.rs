@@ -158,10 +158,13 @@ fn is_idle_wake(run: &Run, event: EventId) -> bool {
 /// One occurrence, in words.
 pub struct Account {
     pub time: f64,
+    pub number: u64,
     pub subject: String,
     pub verb: &'static str,
     /// Who did it; for a firing, the wait that it ends, if any.
     pub agent: String,
+    /// The time that it was scheduled for, if that is what happened.
+    pub due: Option<f64>,
     pub place: String,
 }
 
@@ -204,15 +207,21 @@ impl Follower for Narrator {
             None if run.is_aside() => "at the prompt".into(),
             None => "by the top level".into(),
         };
-        let due = run.time_of(event);
-        if matches!(change, Change::Schedule(Occurrence::Scheduled | Occurrence::Rescheduled)) && due.is_finite() {
-            agent = format!("for {} {agent}", crate::repl::console::short(due));
-        }
+        let is_booking = matches!(change, Change::Schedule(Occurrence::Scheduled | Occurrence::Rescheduled));
+        let due = Some(run.time_of(event)).filter(|due| is_booking && due.is_finite());
         let wait = run.last_wait_of(event).filter(|_| place.is_none());
         if let Some(wait) = wait.filter(|_| is_firing) {
-            agent = format!("from `{}`", statement_text(run, wait));
+            agent = format!("at `{}`", statement_text(run, wait));
         }
         let place = place.or(wait.map(|wait| locate(run, wait))).map(|place| place_text(&place)).unwrap_or_default();
-        *account = Some(Account { time: run.now(), subject: mention(run, event), verb, agent, place });
+        *account = Some(Account {
+            time: run.now(),
+            number: run.number_of(event),
+            subject: mention(run, event),
+            verb,
+            agent,
+            due,
+            place,
+        });
     }
 }

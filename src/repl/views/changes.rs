@@ -29,11 +29,7 @@ impl Session {
             let Some(reading) = Reading::take(copy, entry).filter(|it| Some(it) != last.as_ref()) else { return };
             // It fails until there is something to read, such as an agent that is spawned late.
             if last.is_some() || !matches!(reading, Reading::Failed(_)) {
-                rows.push_back(vec![
-                    format!("time {}", short(copy.run.now())),
-                    reading.text(&entry.ty),
-                    doer(copy, deed),
-                ]);
+                rows.push_back(vec![format!("t={}", short(copy.run.now())), reading.text(&entry.ty), doer(copy, deed)]);
                 rows.drain(..rows.len().saturating_sub(LATEST));
                 (count, last) = (count + 1, Some(reading));
             }
@@ -44,7 +40,7 @@ impl Session {
             let earlier = counted((count - rows.len()) as u64, "earlier value");
             self.console.say(&format!("  {}", self.console.paint(Style::FAINT, &format!("after {earlier}"))));
         }
-        self.console.table("  ", &[Style::NUMBER], rows.make_contiguous());
+        self.console.unsqueezed().table("  ", &[Style::NUMBER], rows.make_contiguous());
         Ok(())
     }
 }

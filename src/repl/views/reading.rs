@@ -48,7 +48,7 @@ impl Reading {
             Reading::Word(bits) if *ty == Type::Float => short(f64::from_bits(*bits)),
             Reading::Word(word) => excerpt(&Value::Word(*word), ty, ROOM),
             Reading::Text(text) => clipped(text, ROOM),
-            Reading::Failed(_) => "an error".into(),
+            Reading::Failed(cause) => format!("an error ({cause})"),
         }
     }
 }

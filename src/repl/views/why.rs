@@ -50,21 +50,23 @@ impl Session {
         let run = &self.timeline.run;
         let standing = run.event_numbered(number).map_or("not pending".into(), |event| standing(run, event));
         self.console.heading(&format!("{}, {standing}", first.subject));
-        let row = |it: &Account, subject: &str| {
-            let what = format!("{subject}{} {}", it.verb, it.agent);
-            vec![format!("time {}", short(it.time)), what.trim_end().into(), it.place.clone()]
+        let row = |it: &Account, what: String| {
+            vec![format!("t={}", short(it.time)), what.trim_end().into(), it.place.clone()]
         };
-        let styles = [Style::NUMBER, Style::PLAIN, Style::FAINT];
-        let mut rows: Vec<_> = history.iter().map(|it| row(it, "")).collect();
+        let due = |it: &Account| it.due.map_or(String::new(), |time| format!(" for {}", short(time)));
+        let (console, styles) = (self.console.unsqueezed(), [Style::NUMBER, Style::PLAIN, Style::FAINT]);
+        let mut rows: Vec<_> =
+            history.iter().map(|it| row(it, format!("{}{} {}", it.verb, due(it), it.agent))).collect();
         if tracer.left_out > 0 {
             rows.insert(1, vec!["…".into(), format!("{} more", tracer.left_out)]);
         }
-        self.console.table("  ", &styles, &rows);
+        console.table("  ", &styles, &rows);
 
-        let chain = earlier.iter().filter_map(account).map(|it| row(it, &format!("{} was ", it.subject)));
+        // Each link's subject is named in full by the row before it.
+        let link = |it: &Account| row(it, format!("@{} was {} {}", it.number, it.verb, it.agent));
         if !earlier.is_empty() {
-            self.console.heading("because");
-            self.console.table("  ", &styles, &chain.collect::<Vec<_>>());
+            console.heading("because");
+            console.table("  ", &styles, &earlier.iter().filter_map(account).map(link).collect::<Vec<_>>());
         }
         let beyond = tracer.chain.length - tracer.chain.serials().len() as u64;
         if beyond > 0 {

@@ -79,6 +79,17 @@ fn nothing_runs_when_the_model_is_refused() {
 }
 
 #[test]
+fn the_terms_of_a_run_can_be_typed_unless_it_is_too_late() {
+    let model = "ties in order\nrun until 10 warmup 3\nlet times = tally()\nevery 1 { times.add(now) }\n\
+                 var order = \"\"\nfor i in 0..9 { at 1 { order += str(i) } }\nreport m = times.mean\nreport o = order\n";
+    assert_eq!(answers(&["repl"], &format!("{model}:run\n")), "@1\nm = 6.5\no = 012345678\n");
+    for late in ["ties in order", "run until 2", "run until 9 warmup 2"] {
+        let output = piped(&["repl"], &format!("every 1 {{}}\n:run 5\n{late}\n:run 12\nnow\n"));
+        assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b"@1\n12\n"[..]), "{late}");
+    }
+}
+
+#[test]
 fn a_replay_uses_the_data_that_the_run_read() {
     let folder = tempfile::tempdir().unwrap();
     let model = "struct Row(x: Int)\nlet rows = read_csv(Row, \"rows.csv\")\nevery 1 { print(rows[0].x) }\nrun until 9";
@@ -108,11 +119,12 @@ fn a_file_that_sources_itself_is_refused() {
     assert_eq!(replies[0].1.matches("is nested more than").count(), 1, "{replies:?}");
 }
 
-/// Scripts are promised to work for good, so this file must never be changed.
+/// Scripts are promised to work for good, so neither this one nor its model may be changed.
 #[test]
 fn a_script_saved_by_the_first_release_still_arrives_at_its_state() {
     let script = fs::read_to_string(fixtures().join("saved_by_0.1.repl")).unwrap();
     let output =
         answers(&["repl"], &(script + "print(now, trips, Car.count, Car[0].timeout.time, bonus(), @3.pending)"));
-    assert_eq!(output.lines().last(), Some("TODO"));
+    // The cars make 2, 3 and 3 trips by time 4, and the script adds 1100.
+    assert_eq!(output.lines().last(), Some("5 1108 3 15 2216 false"));
 }

@@ -89,4 +89,10 @@ fn the_walk_through_finds_the_planted_bug() {
     fs::write(folder.path().join("epidemic.sim"), model.replace(&side('+'), &side('-'))).unwrap();
     let command: Vec<&str> = blocks(&page, "sh")[0].lines().last().unwrap().split(' ').skip(1).collect();
     play("docs/debugging.md", folder.path(), &command);
+    // Writing new output into the page must not leave its prose untrue.
+    let page = from_root("docs/debugging.md");
+    let clues = ["became true", "changed from", "Person[12].meet() at time", "health = Recovered", "by the top level"];
+    assert!(clues.iter().all(|clue| page.contains(clue)) && !page.contains("Error"), "the story must be retold");
+    let sizes: Vec<u32> = page.lines().filter_map(|line| line.strip_prefix("final_size = ")?.parse().ok()).collect();
+    assert!(matches!(sizes[..], [sick, cured] if sick > 100 && cured < 30), "{sizes:?}");
 }

@@ -1,0 +1,48 @@
+//! Running what was typed at a prompt.
+
+use super::{Failure, Fault, Outcome, Program, Run, Value, float_text};
+use crate::engine::{Engine, Ties};
+
+impl Run {
+    /// Goes on with `program`, which extends the present one, and runs its `body`. A `ties` or `run until` that it
+    /// brings takes effect as in a file, or fails if it is too late for that.
+    pub fn enter(&mut self, program: &Program, body: usize) -> Result<Value, Failure> {
+        let (old, new) = (&self.program.outline, &program.outline);
+        let brings_ties = old.ties_in_order != new.ties_in_order && self.settings.ties.is_none();
+        let (brings_horizon, brings_warmup) = (old.horizon != new.horizon, old.warmup != new.warmup);
+        self.extend(program);
+        if brings_ties {
+            self.guarded(Run::put_ties_in_order)?;
+        }
+        let value = self.aside(|run| run.execute(body))?;
+        self.guarded(|run| {
+            if brings_horizon {
+                run.require_ahead("horizon", run.known_horizon())?;
+            }
+            if brings_warmup {
+                let warmup = run.warmup()?;
+                run.require_ahead("end of the warm-up", warmup)?;
+                run.book_warm_up()?;
+            }
+            Ok(value)
+        })
+    }
+
+    fn put_ties_in_order(&mut self) -> Outcome<()> {
+        if self.engine.ids().next().is_some() {
+            let help = "enter it first, or start again with `:load MODEL --ties in-order`";
+            return Err(Fault::new("the order of ties cannot change once there are events").help(help));
+        }
+        let now = self.now();
+        self.engine = Engine::new(Ties::InOrder, self.settings.seed.ties());
+        self.move_clock(now);
+        Ok(())
+    }
+
+    fn require_ahead(&self, what: &str, time: f64) -> Outcome<()> {
+        if time >= self.now() {
+            return Ok(());
+        }
+        Err(Fault::new(format!("the {what}, {}, is past", float_text(time))).help("go back first, with `:goto`"))
+    }
+}
