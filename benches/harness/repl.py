@@ -1,8 +1,8 @@
 """What the REPL adds to a run, and how soon it answers."""
 
-import subprocess
 import time
 from collections.abc import Iterator
+from subprocess import PIPE, STDOUT, Popen
 
 from .bench import Bench, Benchmark
 from .figures import Figure, rounded
@@ -16,7 +16,7 @@ def time_lines(command: Command, *lines: str) -> list[float]:
     """The seconds until the REPL is ready, and then those that it takes over each line."""
     seconds = []
     with (
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child,
+        Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, text=True) as child,
         deadline(child, PATIENCE_SECONDS),
     ):
         assert child.stdin and child.stdout
