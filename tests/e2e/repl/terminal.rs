@@ -143,8 +143,7 @@ fn code_and_pictures_are_in_colour() {
 fn a_byte_that_is_not_utf8_costs_only_its_line() {
     with_terminal(&[], |terminal| {
         terminal.enter("let kept = 6");
-        std::io::Write::write_all(&mut terminal.0.writer, b"1 \xff").unwrap();
-        terminal.press("");
+        std::io::Write::write_all(&mut terminal.0.process().get_file_handle().unwrap(), b"1 \xff").unwrap();
         terminal.expect("not UTF-8");
         terminal.expect(READY);
         terminal.answers("kept * 7", "42");
