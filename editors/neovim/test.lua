@@ -24,7 +24,7 @@ end
 local function ask(method)
   local client = vim.lsp.get_clients({ bufnr = 0 })[1]
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  local response = assert(client:request_sync(method, params, PATIENCE_MS, 0))
+  local response = assert(client:request_sync(method, params, PATIENCE_MS, vim.api.nvim_get_current_buf()))
   return assert(response.result, method .. " gave nothing")
 end
 

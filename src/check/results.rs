@@ -62,7 +62,7 @@ impl Pass<'_> {
         let body = self.reserve_body(Role::TopLevel);
         let frame = Frame::new(&format!("the report {}", name.text), Role::TopLevel, None, name.span);
         self.value_body(body, frame, |pass| pass.reported(value));
-        let report = Report { name: name.text.clone(), body };
+        let report = Report { name: name.text.clone(), comment: self.index.comment_on(name.span, self.sources), body };
         match self.symbols.reports.get(&name.text).copied() {
             Some((place, first)) if self.is_replaceable(first) => self.model.reports[place] = report,
             Some((_, first)) => self.report(twice(name, first)),

@@ -95,6 +95,8 @@ pub struct Table {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub name: String,
+    /// The comment beside or above it.
+    pub comment: String,
     /// Gives a number or Bool, possibly optional, or a map of them.
     pub body: BodyId,
 }

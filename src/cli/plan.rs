@@ -189,6 +189,13 @@ fn refuse_unwritable_tables(model: &Model, design: &Design) -> Result<(), Diagno
     Ok(())
 }
 
+/// A comment that runs straight on into code is about that code, and not about the model.
+fn opening_comment(model: &str) -> String {
+    let paragraph = model.trim_start().lines().map(str::trim).take_while(|line| !line.is_empty());
+    let lines = paragraph.filter(|line| !line.starts_with("#!")).map(|line| line.strip_prefix('#').map(str::trim));
+    lines.collect::<Option<Vec<_>>>().unwrap_or_default().join(" ")
+}
+
 fn describe(arguments: &RunArgs, checker: &Checker, design: Design) -> Manifest {
     let (model, folder) = (checker.model(), folder_of(&arguments.model));
     let mut sources = checker.sources().files().iter().map(|file| (file, fingerprint(file.text.as_bytes())));
@@ -206,12 +213,14 @@ fn describe(arguments: &RunArgs, checker: &Checker, design: Design) -> Manifest 
         columns: table.columns.clone(),
         rows: Vec::new(),
     });
+    let commented = model.reports.iter().filter(|report| !report.comment.is_empty());
     Manifest {
         format: manifest::FORMAT,
         program: manifest::program(),
         status: Status::Unfinished,
         command: command(arguments, &path, &design),
-        model: ModelRecord { path, sha256, imports },
+        model: ModelRecord { path, sha256, about: opening_comment(&checker.sources().files()[0].text), imports },
+        report_comments: commented.map(|report| (report.name.clone(), report.comment.clone())).collect(),
         data: Default::default(),
         params: params.collect(),
         design,

@@ -7,6 +7,7 @@ mod outline;
 mod positions;
 mod problems;
 mod queries;
+mod transport;
 mod workspace;
 
 use std::collections::BTreeMap;
@@ -24,12 +25,12 @@ type Fallible = Result<(), Box<dyn std::error::Error>>;
 
 /// Serves one editor until it says to exit. Needs a stack of `limits::STACK_BYTES`.
 pub fn serve() -> Result<(), Diagnostic> {
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::connect();
     let mut server = Server { connection, workspace: Workspace::default(), published: BTreeMap::new() };
     let outcome = server.converse();
     drop(server);
-    // After a failure the reader may still be waiting for input, so it is not waited for.
-    outcome.and_then(|()| Ok(threads.join()?)).map_err(|error| {
+    let written = writer.join().expect("writing does not panic");
+    outcome.and_then(|()| Ok(written?)).map_err(|error| {
         Diagnostic::error(format!("the language server has stopped: {error}"))
             .help("`sim lsp` is for an editor to start, and speaks the Language Server Protocol")
     })
@@ -125,6 +126,16 @@ impl Server {
             }
             notification::DidSaveTextDocument::METHOD | notification::DidChangeWatchedFiles::METHOD => {
                 self.workspace.forget_models();
+            }
+            // It may have been an edit, and formatting from the text before that would spoil the buffer.
+            transport::UNREADABLE => {
+                self.workspace.close_all();
+                let message = "sim could not read a message, which may hold text that is not valid Unicode. \
+                               It takes up each file again when that is next edited.";
+                let params = json!({ "type": lsp_types::MessageType::WARNING, "message": message });
+                self.connection
+                    .sender
+                    .send(Notification::new(notification::ShowMessage::METHOD.into(), params).into())?;
             }
             _ => {}
         }

@@ -69,6 +69,11 @@ impl Workspace {
         self.forget_importers(closed.and_then(|document| document.identity).as_ref());
     }
 
+    pub fn close_all(&mut self) {
+        self.documents.clear();
+        self.has_changed = true;
+    }
+
     /// Any file on disk may have changed.
     pub fn forget_models(&mut self) {
         self.documents.values_mut().for_each(|document| document.model = None);

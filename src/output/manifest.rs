@@ -34,6 +34,9 @@ pub struct Manifest {
     pub model: ModelRecord,
     pub data: Fingerprints,
     pub params: Vec<ParamRecord>,
+    /// Of the reports that have one, by name.
+    #[serde(default)]
+    pub report_comments: BTreeMap<String, String>,
     #[serde(flatten)]
     pub design: Design,
     pub tables: Vec<TableRecord>,
@@ -54,6 +57,9 @@ pub struct ModelRecord {
     /// As given on the command line.
     pub path: String,
     pub sha256: String,
+    /// The comment that it opens with.
+    #[serde(default)]
+    pub about: String,
     pub imports: Fingerprints,
 }
 

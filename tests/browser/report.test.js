@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -27,9 +27,9 @@ after(async () => {
  * Runs the model, opens its report, and collects whatever goes wrong on the page.
  * @param {string[]} flags
  */
-const open = async (flags, status = 0) => {
+const open = async (flags, status = 0, model = MODEL) => {
   const out = join(mkdtempSync(join(scratch, "run-")), "out");
-  const run = spawnSync(SIM, ["run", MODEL, "--out", out, ...flags], { encoding: "utf8" });
+  const run = spawnSync(SIM, ["run", model, "--out", out, ...flags], { encoding: "utf8" });
   assert.equal(run.status, status, run.stderr);
   const url = pathToFileURL(join(out, "report.html")).href;
   const page = await browser.newPage({ offline: true });
@@ -58,7 +58,7 @@ test("every plot has marks that take up room, and ticks on both axes", async () 
     const plots = await sweep.page.locator(`#${section} .plot`).all();
     assert.ok(plots.length > 0, `no plots in ${section}`);
     for (const plot of plots) {
-      const lines = await plot.locator(".marks .line").all();
+      const lines = await plot.locator(".marks .line, .marks .bar").all();
       assert.equal(lines.length, section === "sweeps" ? 1 : 3);
       for (const line of lines) assert.ok(((await line.boundingBox())?.width ?? 0) > 50);
       assert.ok((await plot.locator("text.y").count()) >= 2 && (await plot.locator("text:not(.y)").count()) >= 2);
@@ -106,6 +106,33 @@ test("a model's text stays text", async () => {
     assert.ok((await sweep.page.innerText(section)).includes("><iframe>&lt;"), section);
   }
   assert.ok((await failing.page.innerText("#failures")).includes(MARKUP));
+});
+
+test("the model's comments say what it and its reports are", async () => {
+  for (const { page } of reports) {
+    assert.match(await page.innerText("header .about"), /^Gives the report .* <iframe> too\.$/);
+    assert.ok((await page.innerText("#reports")).includes("<iframe> by the end"));
+  }
+});
+
+test("a table recorded at the end is listed by name, and a long name pushes no figure out of sight", async () => {
+  assert.equal(await sweep.page.locator(".listing tr").count(), 3);
+  for (const { page } of reports) {
+    const hidden = (await page.locator(".scroll:visible").all()).map((box) =>
+      box.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth),
+    );
+    assert.equal(Math.max(...(await Promise.all(hidden))), 0);
+  }
+});
+
+test("a million rows make a page of under 5 MB, with a plot", async () => {
+  const model = join(scratch, "long.sim");
+  writeFileSync(model, "every 1 { for i in 0..100 { record walk(x = now + i) } }\nrun until 10_000\n");
+  const { page, problems } = await open([], 0, model);
+  assert.ok(statSync(fileURLToPath(page.url())).size < 5e6);
+  assert.match(await page.innerText("#recorded h3"), /1,000,000 rows/);
+  assert.equal(await page.locator(".marks .line").count(), 1);
+  assert.deepEqual(problems, []);
 });
 
 test("on a phone the page does not scroll sideways, and its ticks keep their size", async () => {

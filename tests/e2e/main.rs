@@ -7,6 +7,7 @@ mod conservation;
 mod experiments;
 mod generated;
 mod limits;
+mod lsp;
 mod manual;
 mod models;
 mod new;

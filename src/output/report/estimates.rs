@@ -8,6 +8,7 @@ use super::room::{Room, evenly, spaced_note};
 use super::study::Study;
 use crate::experiment::{Estimate, Outcome};
 use crate::runtime::Datum;
+use crate::stats::Summary;
 
 const MOST_ROWS: usize = 24;
 
@@ -19,6 +20,12 @@ const NO_VALUE: &str = "<small>no finite value</small>";
 struct Interval {
     mean: Option<f64>,
     ends: Option<(f64, f64)>,
+}
+
+impl Interval {
+    fn reach(self) -> impl Iterator<Item = f64> + Clone {
+        self.ends.into_iter().flat_map(|(low, high)| [low, high]).chain(self.mean)
+    }
 }
 
 #[derive(Default)]
@@ -36,16 +43,47 @@ impl From<&Estimate> for Row {
     }
 }
 
+impl Row {
+    /// Its label, mean, interval and strip.
+    fn cells(&self, label: &str, most_runs: Option<u64>, digit: Option<i32>, axis: &Axis) -> String {
+        let fewer = Some(self.runs) != most_runs;
+        let runs = if fewer { format!(" <small>{}</small>", counted(self.runs, "run")) } else { String::new() };
+        format!(
+            "<th>{}{runs}</th><td class=\"number mean\">{}</td>{}<td class=\"strip\">{}</td>",
+            text(label),
+            mean(self.value, digit, ""),
+            ends(self.value, digit),
+            strip(self.value, axis)
+        )
+    }
+}
+
+/// A figure of named means over at most `runs` runs, drawn to one scale.
+pub fn listing(title: &str, named: &[(String, Summary)], runs: Option<u64>) -> String {
+    let row =
+        |of: &Summary| Row { runs: of.n(), value: Interval { mean: of.mean(), ends: of.interval() }, difference: None };
+    let rows: Vec<Row> = named.iter().map(|(_, summary)| row(summary)).collect();
+    let digit = finest(rows.iter().map(|row| row.value));
+    let axis = Axis::upright(rows.iter().flat_map(|row| row.value.reach()));
+    let lines =
+        named.iter().zip(&rows).map(|((name, _), row)| format!("<tr>{}</tr>", row.cells(name, runs, digit, &axis)));
+    format!(
+        "<figure class=\"listing\"><figcaption><b>{}</b></figcaption><div class=\"scroll\"><table>{}</table></div></figure>\n",
+        text(title),
+        lines.collect::<String>()
+    )
+}
+
 pub fn section(study: &Study, bytes: usize) -> Result<String, String> {
     let room = Room::new(bytes);
     Ok(match study.points.as_slice() {
-        [Point { runs: Runs { count: 1, first: Some(run), .. }, .. }] => single_run(run, room),
-        [point] => single_point(point, room),
+        [Point { runs: Runs { count: 1, first: Some(run), .. }, .. }] => single_run(study, run, room),
+        [point] => single_point(study, point, room),
         _ => comparison(study, room),
     })
 }
 
-fn single_run(run: &Outcome, mut room: Room) -> String {
+fn single_run(study: &Study, run: &Outcome, mut room: Room) -> String {
     for (name, value) in &run.reports {
         let value = match value {
             Datum::Float(number) => brief(*number),
@@ -53,13 +91,14 @@ fn single_run(run: &Outcome, mut room: Room) -> String {
             Datum::None => NO_VALUE.to_owned(),
             other => text(&other.to_string()),
         };
-        room.add(|| format!("<div><dt>{}</dt><dd>{value}</dd></div>", text(name)));
+        let (label, comment) = (text(name).replace('[', "<wbr>["), study.comment_on(name));
+        room.add(|| format!("<div><dt>{label}</dt><dd>{value}{comment}</dd></div>"));
     }
     let caveat = "These are from one run. Where the model draws at random, another run would give other values.";
     room.finish("report", |tiles| format!("{}<dl class=\"tiles\">{tiles}</dl>", explanation(caveat)))
 }
 
-fn single_point(point: &Point, mut room: Room) -> String {
+fn single_point(study: &Study, point: &Point, mut room: Room) -> String {
     for (name, estimate) in &point.summary {
         let estimate = Row::from(estimate);
         let digit = finest([estimate.value]);
@@ -67,8 +106,9 @@ fn single_point(point: &Point, mut room: Room) -> String {
         let runs = brief(estimate.runs as f64);
         room.add(|| {
             format!(
-                "<tr><th>{}</th><td class=\"number mean\">{mean}</td>{ends}<td class=\"number\">{runs}</td></tr>",
-                text(name)
+                "<tr><th>{}{}</th><td class=\"number mean\">{mean}</td>{ends}<td class=\"number\">{runs}</td></tr>",
+                text(name),
+                study.comment_on(name)
             )
         });
     }
@@ -96,18 +136,12 @@ fn compare(study: &Study, name: &str, shown: &[usize]) -> String {
     let estimates: Vec<Row> = shown.iter().map(row).collect();
     let digit = finest(estimates.iter().map(|estimate| estimate.value));
     let difference_digit = finest(estimates.iter().filter_map(|estimate| estimate.difference));
-    let reach = |value: Interval| value.ends.into_iter().flat_map(|(low, high)| [low, high]).chain(value.mean);
-    let axis = Axis::across(estimates.iter().flat_map(|estimate| reach(estimate.value)));
+    let axis = Axis::across(estimates.iter().flat_map(|estimate| estimate.value.reach()));
     let most_runs = study.points.iter().map(|point| point.runs.count).max();
 
     let mut rows = String::new();
     for (&point, estimate) in shown.iter().zip(&estimates) {
-        let fewer = Some(estimate.runs) != most_runs;
-        let runs = if fewer { format!(" <small>{}</small>", counted(estimate.runs, "run")) } else { String::new() };
-        let (label, value) = (text(&study.label(point)), mean(estimate.value, digit, ""));
-        rows += &format!("<tr><th>{label}{runs}</th><td class=\"number mean\">{value}</td>");
-        rows += &ends(estimate.value, digit);
-        rows += &format!("<td class=\"strip\">{}</td>", strip(estimate.value, &axis));
+        rows += &format!("<tr>{}", estimate.cells(&study.label(point), most_runs, digit, &axis));
         rows += &match estimate.difference {
             Some(difference) => format!(
                 "<td class=\"number mean\">{}</td>{}<td class=\"verdict\">{}</td></tr>",
@@ -125,7 +159,12 @@ fn compare(study: &Study, name: &str, shown: &[usize]) -> String {
         true => ["Point", ">Mean", ">95% interval", "", ">Difference", ">95% interval", ""],
         false => ["Point", ">Value", "", "", ">Difference", "", ""],
     };
-    format!("<div class=\"comparison\"><h3>{}</h3>{}</div>\n", text(name), table(&headings, &rows))
+    format!(
+        "<div class=\"comparison\"><h3>{}{}</h3>{}</div>\n",
+        text(name),
+        study.comment_on(name),
+        table(&headings, &rows)
+    )
 }
 
 /// The last digit shown in a column: that which suits its typical interval. None without any.

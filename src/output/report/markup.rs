@@ -3,6 +3,8 @@
 /// Characters shown of a name or value.
 const LABEL_CHARS: usize = 120;
 
+pub const COMMENT_CHARS: usize = 400;
+
 /// A name or value, safe as an element's content or a quoted attribute.
 pub fn text(raw: &str) -> String {
     passage(raw, LABEL_CHARS)

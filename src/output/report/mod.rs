@@ -24,7 +24,7 @@ use base64::prelude::BASE64_STANDARD;
 use sha2::{Digest, Sha256};
 
 use super::manifest::Manifest;
-use markup::text;
+use markup::{passage, text};
 use study::Study;
 
 const STYLE: &str = include_str!("page.css");
@@ -32,6 +32,8 @@ const PLAYER: &str = include_str!("player.js");
 
 /// Bytes for all the sections. With the frame of the page and the notes on thinning, it stays under 5 MB.
 const SECTION_BYTES: usize = 4_800_000;
+
+const ABOUT_CHARS: usize = 1_500;
 
 struct Section {
     id: &'static str,
@@ -72,6 +74,7 @@ pub fn render(folder: &Path, manifest: &Manifest) -> Result<String, String> {
 
     let title = text(&Path::new(&manifest.model.path).file_stem().unwrap_or_default().to_string_lossy());
     let (facts, program) = (setup::facts(&study), text(&manifest.program));
+    let about = passage(&manifest.model.about, ABOUT_CHARS);
     // The browser then runs no script but ours, and fetches nothing.
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
@@ -89,7 +92,8 @@ pub fn render(folder: &Path, manifest: &Manifest) -> Result<String, String> {
 <style>{STYLE}</style>
 </head>
 <body>
-<header><p>Simulation results</p><h1>{title}</h1><ul>{facts}</ul><nav>{contents}</nav></header>
+<header><p class="kind">Simulation results</p><h1>{title}</h1><p class="about">{about}</p>
+<ul>{facts}</ul><nav>{contents}</nav></header>
 <main>
 {sections}</main>
 <footer>Made by {program}. The results folder has every value in full.</footer>

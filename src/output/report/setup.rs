@@ -1,15 +1,14 @@
 //! What was run, what went wrong, and how to run it again.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::markup::{explanation, passage, table, text, thinned};
+use super::markup::{COMMENT_CHARS, explanation, passage, table, text, thinned};
 use super::numbers::{brief, counted};
 use super::room::Room;
 use super::study::Study;
 use crate::output::manifest::Status;
 use crate::runtime::Datum;
 
-const COMMENT_CHARS: usize = 400;
 const MESSAGE_CHARS: usize = 2_000;
 const COMMAND_CHARS: usize = 8_000;
 const LISTED_VALUES: usize = 12;
@@ -40,7 +39,7 @@ pub fn facts(study: &Study) -> String {
 
 pub fn failures(study: &Study, bytes: usize) -> Result<String, String> {
     let failed: u64 = study.points.iter().map(|point| point.runs.failed).sum();
-    let all = counted(study.points.iter().map(|point| point.runs.count).sum(), "run");
+    let all: u64 = study.points.iter().map(|point| point.runs.count).sum();
     let (mut room, mut listed) = (Room::new(bytes), 0);
     for (index, point) in study.points.iter().enumerate() {
         for failure in &point.runs.failures {
@@ -57,11 +56,15 @@ pub fn failures(study: &Study, bytes: usize) -> Result<String, String> {
             listed += 1;
         }
     }
-    let warning = format!(
-        "<p class=\"warning\"><b>{} of {all} failed.</b> A failed run has no reports, so the means leave it out and \
-         may be biased. The rows that it recorded first are in the plots.</p>",
-        brief(failed as f64)
-    );
+    let what = match all {
+        1 => "<b>The run failed,</b> so it has no reports.".to_owned(),
+        _ => format!(
+            "<b>{} of {} failed.</b> A failed run has no reports, so the means leave it out and may be biased.",
+            brief(failed as f64),
+            counted(all, "run")
+        ),
+    };
+    let warning = format!("<p class=\"warning\">{what} Any rows that it recorded first are in the plots.</p>");
     let more = if listed < failed {
         thinned(&format!("Showing the first {listed}. All are in runs.csv."))
     } else {
@@ -94,20 +97,26 @@ pub fn params(study: &Study, bytes: usize) -> Result<String, String> {
             format!("<tr><th>{}</th><td>{value}</td><td class=\"comment\">{comment}</td></tr>", text(&param.name))
         });
     }
-    Ok(room.finish("param", |rows| table(&["Param", "Value", "Meaning"], rows)) + &scenarios(study, bytes / 2))
+    let meaning = if study.manifest.params.iter().all(|param| param.comment.is_empty()) { "" } else { "Meaning" };
+    Ok(room.finish("param", |rows| table(&["Param", "Value", meaning], rows)) + &scenarios(study, bytes / 2))
 }
 
-/// What each scenario's name stands for.
+/// What each scenario's name stands for: the values that all its points share.
 fn scenarios(study: &Study, bytes: usize) -> String {
     let design = &study.manifest.design;
     let mut room = Room::new(bytes);
-    for point in (0..design.points.len()).filter(|_| design.has_scenario_names()) {
-        let settings: Vec<String> = design.varied_at(point).map(|(param, value)| format!("{param}={value}")).collect();
-        let settings = passage(&settings.join(", "), COMMENT_CHARS);
-        let name = text(design.points[point].name.as_deref().unwrap_or_default());
+    let mut shared: IndexMap<&str, Vec<(&str, &Datum)>> = IndexMap::new();
+    for (index, point) in design.points.iter().enumerate() {
+        let Some(name) = &point.name else { continue };
+        let settings = shared.entry(name).or_insert_with(|| design.varied_at(index).collect());
+        settings.retain(|&(param, value)| design.value_at(index, param) == value);
+    }
+    for (name, settings) in shared {
+        let settings: Vec<String> = settings.iter().map(|(param, value)| format!("{param}={value}")).collect();
+        let (name, settings) = (text(name), passage(&settings.join(", "), COMMENT_CHARS));
         room.add(|| format!("<tr><th>{name}</th><td>{settings}</td></tr>"));
     }
-    room.finish("point", |rows| format!("<h3>Scenarios</h3>{}", table(&["Name", "Params"], rows)))
+    room.finish("scenario", |rows| format!("<h3>Scenarios</h3>{}", table(&["Name", "Params"], rows)))
 }
 
 pub fn reproduction(study: &Study, bytes: usize) -> Result<String, String> {

@@ -10,7 +10,7 @@ use super::study::Study;
 use crate::output::manifest::TALLIES;
 
 /// Fewer runs say little about a report's distribution.
-const FEWEST_RUNS: u64 = 20;
+pub const FEWEST_RUNS: u64 = 20;
 
 pub fn tallies(study: &Study, bytes: usize) -> Result<String, String> {
     let tallies = read_tallies(&study.folder.join(TALLIES), &study.plotted)?;

@@ -27,7 +27,14 @@ fn lines_along(study: &Study, param: &str) -> Lines {
         lines.entry(settings.collect::<Vec<_>>().join(", ")).or_default().push((x, index));
     }
     lines.values_mut().for_each(|line| line.sort_by(|a, b| a.0.total_cmp(&b.0)));
-    lines.into_iter().filter(|(_, line)| line[0].0 < line[line.len() - 1].0).collect()
+    // A line between two scenarios would only repeat their rows in the table.
+    let is_telling = |line: &[(f64, usize)]| line.len() > 2 || is_of_one_scenario(study, line);
+    lines.into_iter().filter(|(_, line)| line[0].0 < line[line.len() - 1].0 && is_telling(line)).collect()
+}
+
+fn is_of_one_scenario(study: &Study, line: &[(f64, usize)]) -> bool {
+    let name = |&(_, point): &(f64, usize)| &study.manifest.design.points[point].name;
+    line.iter().all(|point| name(point) == name(&line[0]))
 }
 
 fn plot(study: &Study, report: &str, param: &str, lines: &Lines) -> Plot {
@@ -36,20 +43,16 @@ fn plot(study: &Study, report: &str, param: &str, lines: &Lines) -> Plot {
         Some(Sample { x, y: value.mean?, interval: value.low.zip(value.high), range: None })
     };
     let series = evenly(lines.len(), COLOURS).into_iter().map(|index| {
-        let (name, line) = &lines[index];
+        let (others, line) = &lines[index];
+        let is_named = study.manifest.design.has_scenario_names() && is_of_one_scenario(study, line);
         Series {
-            name: name.clone(),
+            name: if is_named { study.label_without(line[0].1, Some(param)) } else { others.clone() },
             samples: evenly(line.len(), MOST_SAMPLES).into_iter().map(|i| sample(line[i])).collect(),
         }
     });
-    let subtitle = if let [(others, _)] = lines.as_slice() { others.clone() } else { String::new() };
-    Plot {
-        title: report.to_owned(),
-        subtitle,
-        x_name: param.to_owned(),
-        style: Style::Estimates,
-        series: series.collect(),
-    }
+    let series: Vec<Series> = series.collect();
+    let subtitle = if let [only] = series.as_slice() { only.name.clone() } else { String::new() };
+    Plot { title: report.to_owned(), subtitle, x_name: param.to_owned(), style: Style::Estimates, series }
 }
 
 pub fn section(study: &Study, bytes: usize) -> Result<String, String> {

@@ -6,7 +6,10 @@ use crate::output::report::numbers::{brief, magnitude, to_digit, without_trailin
 const LARGEST: f64 = 1e300;
 
 /// A range this narrow, relative to its values, is taken to be rounding error.
-const NARROWEST: f64 = 1e-10;
+pub const NARROWEST: f64 = 1e-10;
+
+/// The share of its length by which an axis is stretched to reach a tick.
+const CLOSE: f64 = 0.02;
 
 /// Labels longer than this crowd a phone's screen, so there are fewer of them.
 const SHORT_LABEL: usize = 6;
@@ -40,6 +43,11 @@ fn round_step(span: f64, parts: f64) -> f64 {
     steps.find(|step| span / step <= parts * (1.0 + NARROWEST)).unwrap_or(10.0 * power)
 }
 
+/// Whole values get whole ticks.
+fn least_step(mut values: impl Iterator<Item = f64>) -> f64 {
+    if values.all(|x| x.fract() == 0.0) { 1.0 } else { 0.0 }
+}
+
 fn ticks(low: f64, high: f64, step: f64) -> Vec<(f64, String)> {
     let size = low.abs().max(high.abs());
     let scales = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
@@ -62,18 +70,27 @@ impl Axis {
     pub fn upright(values: impl Iterator<Item = f64> + Clone) -> Self {
         let (low, high) = extent(values.clone());
         let low = if low > 0.0 && low <= high * 0.4 { 0.0 } else { low };
-        let step = Self::step(values, high - low, 6.0);
+        let step = round_step(high - low, 6.0).max(least_step(values));
         let (low, high) = (libm::floor(low / step + NARROWEST) * step, libm::ceil(high / step - NARROWEST) * step);
         Self { low, high, logarithmic: false, ticks: ticks(low, high, step) }
     }
 
-    /// Ends where the values do, or at zero if they start close to it.
+    /// Ends where the values do, or at zero or a tick if they come close to it.
     pub fn across(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let (low, high) = extent(values.clone());
+        Self::between(extent(values.clone()), least_step(values))
+    }
+
+    /// For the edges of bars that stand over whole numbers.
+    pub fn counting(edges: impl Iterator<Item = f64>) -> Self {
+        Self::between(extent(edges), 1.0)
+    }
+
+    fn between((low, high): (f64, f64), least_step: f64) -> Self {
         let low = if low > 0.0 && low <= high * 0.05 { 0.0 } else { low };
-        let with = |parts| ticks(low, high, Self::step(values.clone(), high - low, parts));
+        let with = |parts| ticks(low, high + (high - low) * CLOSE, round_step(high - low, parts).max(least_step));
         let many = with(7.0);
         let ticks = if many.iter().all(|(_, label)| label.chars().count() <= SHORT_LABEL) { many } else { with(4.0) };
+        let high = ticks.last().map_or(high, |(last, _)| last.max(high));
         Self { low, high, logarithmic: false, ticks }
     }
 
@@ -100,12 +117,6 @@ impl Axis {
             marked = sorted.to_vec();
         }
         Self { low, high, logarithmic: true, ticks: marked.into_iter().map(|x| (x, brief(x))).collect() }
-    }
-
-    /// Whole values get whole ticks.
-    fn step(mut values: impl Iterator<Item = f64>, span: f64, parts: f64) -> f64 {
-        let step = round_step(span, parts);
-        if values.all(|x| x.fract() == 0.0) { step.max(1.0) } else { step }
     }
 
     pub fn is_logarithmic(&self) -> bool {
@@ -138,6 +149,13 @@ mod tests {
     #[test]
     fn counts_get_no_fractional_ticks() {
         assert_eq!(labels(Axis::upright([0.0, 1.0, 2.0].into_iter())), "0 1 2");
+        assert_eq!(labels(Axis::counting([-0.5, 1.5].into_iter())), "0 1");
+    }
+
+    #[test]
+    fn an_axis_reaches_a_tick_that_its_values_almost_do() {
+        assert_eq!(labels(Axis::across([0.5, 99.5].into_iter())), "0 20 40 60 80 100");
+        assert_eq!(labels(Axis::across([0.5, 95.0].into_iter())), "0 20 40 60 80");
     }
 
     #[test]

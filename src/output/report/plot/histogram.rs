@@ -1,5 +1,6 @@
 //! Histograms of one or more distributions, on the same bins.
 
+use super::axis::NARROWEST;
 use super::{Plot, Sample, Series, Style};
 use crate::output::report::numbers::{brief, counted};
 use crate::stats::Distribution;
@@ -10,10 +11,17 @@ pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Optio
     let mut all = present.next()?.clone();
     present.for_each(|distribution| all.merge(distribution));
     let bins = all.histogram((2.0 * (all.count() as f64 / named.len() as f64).sqrt()).clamp(12.0, 60.0) as usize);
-    // The bar of a whole number stands over it.
-    let shift = if all.is_whole() && bins.width == 1.0 { 0.5 } else { 0.0 };
+    // A bar stands over the whole numbers that it counts.
+    let shift = if all.is_whole() { 0.5 } else { 0.0 };
+    // Values that differ only by rounding would get bars too thin to see.
+    let size = all.min().abs().max(all.max().abs());
+    let is_one_value = bins.width * (bins.counts.len() as f64) < size * NARROWEST * 10.0;
+    let width = if is_one_value { size / 10.0 } else { bins.width };
 
     let percentages = |distribution: &Distribution| {
+        if is_one_value {
+            return vec![Some(Sample { x: all.mean() - width / 2.0, y: 100.0, ..Sample::default() })];
+        }
         let own = distribution.histogram(usize::MAX);
         let mut shares = vec![0.0; bins.counts.len()];
         for (bin, &count) in own.counts.iter().enumerate() {
@@ -33,7 +41,8 @@ pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Optio
         _ => "% of values".to_owned(),
     };
     let (title, x_name) = (title.to_owned(), "value".to_owned());
-    Some(Plot { title, subtitle, x_name, style: Style::Bars(bins.width), series: series.collect() })
+    let style = Style::Bars { width, of_whole_numbers: all.is_whole() };
+    Some(Plot { title, subtitle, x_name, style, series: series.collect() })
 }
 
 #[cfg(test)]
@@ -64,5 +73,19 @@ mod tests {
         assert_eq!(bars(&plot.series[0]), [(0.0, 50.0), (8.0, 50.0)]);
         assert!(plot.series[1].samples.is_empty());
         assert_eq!(bars(&plot.series[2]), [(0.0, 50.0), (88.0, 50.0)]);
+    }
+
+    #[test]
+    fn values_that_differ_only_by_rounding_get_one_bar_that_can_be_seen() {
+        for values in [[0.3, 0.3], [0.3, 0.1 + 0.2], [-1e18, -1e18]] {
+            let plot = histogram("", &[of(&values)]).unwrap();
+            let ([(left, 100.0)], Style::Bars { width, .. }) = (&bars(&plot.series[0])[..], plot.style) else {
+                panic!("{values:?} gave {:?}", plot.series)
+            };
+            let (axis, _) = plot.axes();
+            assert!(
+                *left < values[0] && values[0] < left + width && axis.share(left + width) - axis.share(*left) > 0.5
+            );
+        }
     }
 }

@@ -41,7 +41,8 @@ impl Pen<'_> {
     }
 
     /// Each layer's class in page.css, and its path.
-    fn layers(&self, plot: &Plot, samples: &[Option<Sample>]) -> Vec<(&'static str, String)> {
+    fn layers(&self, plot: &Plot, place: usize) -> Vec<(&'static str, String)> {
+        let samples = &plot.series[place].samples;
         let present = || samples.iter().flatten();
         match plot.style {
             Style::Dots => vec![("speck", self.dots(present()))],
@@ -59,16 +60,20 @@ impl Pen<'_> {
                     ("speck", self.dots(lone)),
                 ]
             }
-            Style::Bars(width) if plot.series.len() == 1 => {
-                let bar = |s: &Sample| self.path([(s.x, 0.0), (s.x, s.y), (s.x + width, s.y), (s.x + width, 0.0)]);
+            Style::Bars { width, .. } if plot.has_bars() => {
+                let gap = width * if plot.series.len() == 1 { 0.05 } else { 0.1 };
+                let share = (width - 2.0 * gap) / plot.series.len() as f64;
+                let bar = |s: &Sample| {
+                    let left = s.x + gap + share * place as f64;
+                    self.path([(left, 0.0), (left, s.y), (left + share, s.y), (left + share, 0.0)])
+                };
                 vec![("bar", present().filter(|sample| sample.y > 0.0).map(bar).collect())]
             }
-            Style::Bars(width) => {
+            Style::Bars { width, .. } => {
                 let tops = present().flat_map(|s| [(s.x, s.y), (s.x + width, s.y)]);
                 let start = present().next().map(|first| (first.x, 0.0));
                 let end = present().next_back().map(|last| (last.x + width, 0.0));
-                let outline = self.path(start.into_iter().chain(tops).chain(end));
-                vec![("range", outline.clone()), ("line", outline)]
+                vec![("line", self.path(start.into_iter().chain(tops).chain(end)))]
             }
         }
     }
@@ -77,8 +82,8 @@ impl Pen<'_> {
 pub fn draw(plot: &Plot, x: &Axis, y: &Axis) -> String {
     let pen = Pen { x, y };
     let mut paths = Vec::new();
-    for (colour, series) in plot.series.iter().enumerate() {
-        let layers = pen.layers(plot, &series.samples).into_iter().enumerate();
+    for colour in 0..plot.series.len() {
+        let layers = pen.layers(plot, colour).into_iter().enumerate();
         let drawn = layers.filter(|(_, (_, path))| path.len() > 1);
         paths.extend(
             drawn.map(|(depth, (class, path))| (depth, format!(r#"<path class="{class} c{colour}" d="{path}"/>"#))),

@@ -13,6 +13,12 @@ pub use histogram::histogram;
 /// The colours of page.css, and so the most series in a plot.
 pub const COLOURS: usize = 8;
 
+/// The most bars of several series that stand side by side.
+const MOST_BARS: usize = 72;
+
+/// How many times over a dense line covers its range.
+const DENSE_CROSSINGS: f64 = 25.0;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sample {
     pub x: f64,
@@ -30,6 +36,26 @@ pub struct Series {
     pub samples: Vec<Option<Sample>>,
 }
 
+impl Series {
+    fn heights(&self) -> impl Iterator<Item = f64> {
+        self.samples.iter().flatten().map(|sample| sample.y)
+    }
+
+    fn steps(&self) -> impl Iterator<Item = f64> {
+        self.heights().zip(self.heights().skip(1)).map(|(from, to)| to - from)
+    }
+
+    /// Whether a sample says little about the next. None for a level line.
+    ///
+    /// This is von Neumann's ratio, which is 2 for independent values and under 1 for a cycle of more than 6 samples.
+    pub fn is_noise(&self) -> Option<bool> {
+        let mean = self.heights().sum::<f64>() / self.heights().count() as f64;
+        let spread: f64 = self.heights().map(|y| (y - mean) * (y - mean)).sum();
+        let jumps: f64 = self.steps().map(|step| step * step).sum();
+        (jumps > 0.0).then_some(jumps > 1.2 * spread)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     /// Lines, with bands for intervals and ranges.
@@ -37,8 +63,11 @@ pub enum Style {
     Dots,
     /// Lines through dots, with whiskers for intervals, against a param.
     Estimates,
-    /// Bars of this width that start at each `x`; their outlines when there are several series.
-    Bars(f64),
+    /// Bars that start at each `x`. Several series share the width or, where that leaves too little, are outlines.
+    Bars {
+        width: f64,
+        of_whole_numbers: bool,
+    },
 }
 
 pub struct Plot {
@@ -60,8 +89,26 @@ impl Plot {
         match self.style {
             Style::Lines | Style::Dots => (Axis::across(xs), Axis::upright(ys)),
             Style::Estimates => (Axis::swept(xs), Axis::upright(ys)),
-            Style::Bars(width) => (Axis::across(xs.flat_map(|x| [x, x + width])), Axis::upright(ys.chain([0.0]))),
+            Style::Bars { width, of_whole_numbers } => {
+                let edges = xs.flat_map(|x| [x, x + width]);
+                let x = if of_whole_numbers { Axis::counting(edges) } else { Axis::across(edges) };
+                (x, Axis::upright(ys.chain([0.0])))
+            }
         }
+    }
+
+    fn has_bars(&self) -> bool {
+        let bars: usize = self.series.iter().map(|series| series.samples.len()).sum();
+        matches!(self.style, Style::Bars { .. }) && (self.series.len() == 1 || bars <= MOST_BARS)
+    }
+
+    /// Whether a line goes up and down too often for half the width of the page.
+    pub fn is_dense(&self) -> bool {
+        let is_dense = |series: &Series| {
+            let range = series.heights().fold(f64::MIN, f64::max) - series.heights().fold(f64::MAX, f64::min);
+            series.steps().map(f64::abs).sum::<f64>() > DENSE_CROSSINGS * range.max(0.0)
+        };
+        self.style == Style::Lines && self.series.iter().any(is_dense)
     }
 
     pub fn html(&self) -> String {
@@ -81,9 +128,10 @@ impl Plot {
         let (title, subtitle, x_name) = (text(&self.title), text(&self.subtitle), text(&self.x_name));
         let scale = if x.is_logarithmic() { " (logarithmic)" } else { "" };
         let margin = y.ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0);
+        let wide = if self.is_dense() { " wide" } else { "" };
         let (marks, legend) = (marks::draw(self, &x, &y), self.legend());
         format!(
-            "<figure class=\"plot\"><figcaption><b>{title}</b> <span>{subtitle}</span></figcaption>\
+            "<figure class=\"plot{wide}\"><figcaption><b>{title}</b> <span>{subtitle}</span></figcaption>\
              <div style=\"--label:{margin}ch\"><svg role=\"img\" aria-label=\"{title} against {x_name}\">{frame}{marks}</svg>\
              <p>{x_name}{scale}</p></div>{legend}</figure>\n"
         )
@@ -93,8 +141,11 @@ impl Plot {
         if self.series.len() < 2 {
             return String::new();
         }
-        let key =
-            if self.style == Style::Dots { r#"class="dot" d="M11 5h.01""# } else { r#"class="line" d="M1 5h20""# };
+        let key = match self.style {
+            Style::Dots => r#"class="dot" d="M11 5h.01""#,
+            _ if self.has_bars() => r#"class="bar" d="M10 0h11v11h-11z""#,
+            _ => r#"class="line" d="M1 5h20""#,
+        };
         let entry = |(colour, series): (usize, &Series)| {
             format!(r#"<li><svg class="c{colour}"><path {key}/></svg>{}</li>"#, text(&series.name))
         };

@@ -102,8 +102,7 @@ impl Curve {
     }
 
     /// A slot whose rows had no value is a gap. One with no rows is passed over.
-    /// Also gives the fewest runs behind any sample.
-    pub fn finish(mut self) -> (Vec<Option<Sample>>, u64) {
+    pub fn finish(mut self) -> Finished {
         self.close();
         let (lowest, highest) = self.slots.iter().fold((f64::MAX, f64::MIN), |(a, b), s| (s.low.min(a), s.high.max(b)));
         let sample = |slot: &Slot| {
@@ -112,8 +111,21 @@ impl Curve {
             Some(Sample { x: slot.mean_time, y: slot.means.mean()?, interval, range: Some((slot.low, slot.high)) })
         };
         let fewest_runs = self.slots.iter().map(|slot| slot.means.n()).filter(|&runs| runs > 0).min();
-        (self.slots.iter().filter(|slot| slot.rows > 0).map(sample).collect(), fewest_runs.unwrap_or(u64::MAX))
+        let mut intervals = self.slots.iter().filter_map(|slot| slot.means.interval());
+        Finished {
+            samples: self.slots.iter().filter(|slot| slot.rows > 0).map(sample).collect(),
+            fewest_runs: fewest_runs.unwrap_or(u64::MAX),
+            is_cut: intervals.any(|(low, high)| low < lowest || high > highest),
+        }
     }
+}
+
+pub struct Finished {
+    pub samples: Vec<Option<Sample>>,
+    /// Behind any sample.
+    pub fewest_runs: u64,
+    /// Whether an interval was cut off at the least or greatest value of all.
+    pub is_cut: bool,
 }
 
 /// How often rows come, over time, in one series.

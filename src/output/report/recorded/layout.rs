@@ -4,12 +4,17 @@ use super::curves::{Curve, Rate, Slots};
 use super::rows::{Row, Source, number};
 use super::survey::{MOST_TIMES, Survey};
 use crate::output::report::plot::{COLOURS, Plot, Sample, Series, Style, histogram};
-use crate::stats::Tally;
+use crate::stats::{Summary, Tally};
 
 const MOST_PLOTS: usize = 24;
 
 /// Rows of unreplicated events that are drawn as a dot each.
 const MOST_DOTS: u64 = 2_000;
+
+const MOST_SPANS: usize = 500;
+
+/// Means that are mostly noise are averaged again, over this many spans.
+const NOISE_SPANS: usize = 50;
 
 /// About what one sample of one curve adds to the page, with its band.
 const SAMPLE_BYTES: usize = 36;
@@ -42,6 +47,7 @@ pub struct Timeline {
     pub shows_range: bool,
     /// Whether some means are over only some of the runs.
     pub lacks_runs: bool,
+    pub has_cut_band: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -105,6 +111,25 @@ impl<'a> Layout<'a> {
         self.facets(streams).into_iter().map(plot).collect()
     }
 
+    /// For a table in which each run has at most one row of each name, or one row: each measure's mean over the runs,
+    /// by name and point.
+    pub fn means(&self, names: Option<usize>) -> Result<Vec<Vec<(String, Summary)>>, String> {
+        let values = names.map(|names| &self.survey.columns[names].values);
+        let labelled = |name: &str| -> Vec<_> {
+            self.points.iter().map(|point| (joined(name, &point.label), Summary::default())).collect()
+        };
+        let rows = values.map_or_else(|| labelled(""), |values| values.iter().flat_map(|it| labelled(it)).collect());
+        let mut means = vec![rows; self.measures.len()];
+        self.source.scan(|row| {
+            let name = names.zip(values).and_then(|(names, values)| values.get_index_of(row.cell(names)));
+            let place = name.unwrap_or(0) * self.points.len() + row.point;
+            for (means, &column) in means.iter_mut().zip(&self.measures) {
+                value(row, column).into_iter().for_each(|x| means[place].1.add(x));
+            }
+        })?;
+        Ok(means)
+    }
+
     /// For a table that each run records at a single time.
     pub fn histograms(&self) -> Result<Vec<Plot>, String> {
         let mut tallies = vec![vec![Tally::default(); self.streams()]; self.measures.len()];
@@ -124,11 +149,11 @@ impl<'a> Layout<'a> {
     }
 
     /// The slots of the curves, and of the rate of rows.
-    fn slots(&self, bytes: usize) -> (Slots, Slots) {
+    fn slots(&self, most: usize) -> (Slots, Slots) {
         let survey = self.survey;
-        let curves = self.streams() * (self.measures.len() + 1);
-        let most = (bytes / SAMPLE_BYTES / curves).clamp(20, MOST_TIMES);
-        let spans = |most: u64| Slots::spans(survey.start, survey.end, !survey.has_fractional_time, most as usize);
+        let spans = |most: u64| {
+            Slots::spans(survey.start, survey.end, !survey.has_fractional_time, MOST_SPANS.min(most as usize))
+        };
         if survey.is_sampled() {
             let few_times = survey.times.len() <= most.min(4 * survey.most_instants_in_a_run as usize);
             let times = || Slots::Times(survey.times.iter().map(|time| time.0).collect());
@@ -142,7 +167,20 @@ impl<'a> Layout<'a> {
     }
 
     pub fn timeline(&self, bytes: usize) -> Result<Timeline, String> {
-        let (slots, rate_slots) = self.slots(bytes);
+        let curves = self.streams() * (self.measures.len() + 1);
+        let fine = self.timeline_of((bytes / SAMPLE_BYTES / curves).clamp(20, MOST_TIMES))?;
+        let is_of_means = matches!(fine.slots, Slots::Spans { .. }) || self.points.iter().any(|point| point.runs > 1);
+        let lines = fine.plots.iter().flat_map(|plot| &plot.series);
+        let is_noise = lines.filter_map(Series::is_noise).reduce(|all, next| all && next) == Some(true);
+        if is_of_means && is_noise && fine.slots.len() > 2 * NOISE_SPANS {
+            self.timeline_of(NOISE_SPANS)
+        } else {
+            Ok(fine)
+        }
+    }
+
+    fn timeline_of(&self, most_slots: usize) -> Result<Timeline, String> {
+        let (slots, rate_slots) = self.slots(most_slots);
         let counts_rows = self.measures.is_empty() || !self.survey.is_sampled() || !self.survey.has_steady_row_count();
         let mut curves = vec![vec![Curve::new(&slots); self.streams()]; self.measures.len()];
         let mut rates = vec![Rate::new(&rate_slots); self.streams()];
@@ -160,10 +198,12 @@ impl<'a> Layout<'a> {
 
         let runs_of = |stream: usize| self.points[stream / self.categories].runs;
         let style = if matches!(slots, Slots::Rows(_)) { Style::Dots } else { Style::Lines };
-        let (mut plots, mut lacks_runs) = (Vec::new(), false);
+        let (mut plots, mut lacks_runs, mut has_cut_band) = (Vec::new(), false, false);
         for (curves, &column) in curves.into_iter().zip(&self.measures) {
-            let (streams, fewest_runs): (Vec<_>, Vec<_>) = curves.into_iter().map(Curve::finish).unzip();
-            lacks_runs |= fewest_runs.iter().enumerate().any(|(stream, &fewest)| fewest < runs_of(stream));
+            let curves: Vec<_> = curves.into_iter().map(Curve::finish).collect();
+            lacks_runs |= curves.iter().enumerate().any(|(stream, curve)| curve.fewest_runs < runs_of(stream));
+            has_cut_band |= curves.iter().any(|curve| curve.is_cut);
+            let streams: Vec<_> = curves.into_iter().map(|curve| curve.samples).collect();
             let unit = if self.survey.columns[column].is_bool() { "share that is true" } else { "" };
             plots.extend(self.time_plots(&self.source.columns[column], unit, style, &streams));
         }
@@ -181,7 +221,7 @@ impl<'a> Layout<'a> {
                 if matches!(rate_slots, Slots::Times(_)) { "Rows at each time" } else { "Rows per unit of time" };
             plots.extend(self.time_plots(title, "", Style::Lines, &streams));
         }
-        Ok(Timeline { slots, overview, plots, shows_range, lacks_runs })
+        Ok(Timeline { slots, overview, plots, shows_range, lacks_runs, has_cut_band })
     }
 }
 
@@ -209,5 +249,11 @@ fn overview(plots: &[Plot]) -> Option<Plot> {
     let comparable =
         (3..=COLOURS).contains(&peaks.len()) && peaks[peaks.len() - 1] <= COMPARABLE * peaks[peaks.len() / 4];
     let (title, x_name) = ("All columns".to_owned(), "time".to_owned());
-    comparable.then_some(Plot { title, subtitle: String::new(), x_name, style: Style::Lines, series })
+    (comparable && !plots.iter().any(Plot::is_dense)).then_some(Plot {
+        title,
+        subtitle: String::new(),
+        x_name,
+        style: Style::Lines,
+        series,
+    })
 }

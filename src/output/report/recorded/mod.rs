@@ -7,10 +7,12 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+use super::estimates::listing;
 use super::markup::{explanation, table, text, thinned};
 use super::numbers::{brief, counted};
 use super::plot::{Plot, gallery};
 use super::room::Room;
+use super::spreads::FEWEST_RUNS;
 use super::study::Study;
 use curves::Slots;
 use layout::{Contender, Layout, Timeline};
@@ -47,7 +49,17 @@ fn describe(source: &Source, points: &[Contender], bytes: usize) -> Result<Strin
     }
     let layout = Layout::new(source, &survey, points);
     let mut room = Room::new(bytes);
-    let notes = if survey.most_instants_in_a_run == 1 {
+    let most_runs = points.iter().map(|point| point.runs).max();
+    let replicated = most_runs > Some(1);
+    let is_at_one_time = survey.most_instants_in_a_run == 1;
+    let has_few_values = survey.rows == survey.runs && most_runs < Some(FEWEST_RUNS);
+    let notes = if is_at_one_time && (survey.row_names().is_some() || has_few_values) {
+        for (means, &column) in layout.means(survey.row_names())?.iter().zip(&layout.measures) {
+            room.add(|| listing(&source.columns[column], means, most_runs));
+        }
+        let has_means = replicated && !layout.measures.is_empty();
+        if has_means { explanation("Means over the runs, with their 95% intervals.") } else { String::new() }
+    } else if is_at_one_time {
         let plots = layout.histograms()?;
         plots.iter().for_each(|plot| room.add(|| plot.html()));
         let reading = "Each run recorded this at a single time, so the plots show how its values are spread.";
@@ -57,7 +69,7 @@ fn describe(source: &Source, points: &[Contender], bytes: usize) -> Result<Strin
         let wide = |plot: &Plot| format!("<div class=\"wide\">{}</div>", plot.html());
         timeline.overview.iter().for_each(|plot| room.add(|| wide(plot)));
         timeline.plots.iter().for_each(|plot| room.add(|| plot.html()));
-        reading(&timeline, &survey, points.iter().any(|point| point.runs > 1))
+        reading(&timeline, &survey, replicated)
     };
     let preview = Some(preview(source, &survey, layout.measures.is_empty())).filter(|html| html.len() < bytes / 20);
     Ok(notes + &omissions(source, &layout) + &room.finish("plot", gallery) + &preview.unwrap_or_default())
@@ -68,6 +80,7 @@ fn reading(timeline: &Timeline, survey: &Survey, replicated: bool) -> String {
     let sentences = [
         (matches!(timeline.slots, Slots::Rows(_)), "Each dot is a row."),
         (replicated, "A line is the mean over the runs, in a band that is its 95% interval."),
+        (timeline.has_cut_band, "A band is cut off where it would pass every value recorded."),
         (timeline.shows_range && replicated, "The paler band runs from the least value to the greatest."),
         (timeline.shows_range && !replicated, "A line is a mean, in a band from the least value to the greatest."),
         (timeline.lacks_runs, "Where only some runs have a value, the mean is over those."),

@@ -12,7 +12,7 @@ use super::rows::{Row, Source, number};
 const MOST_CATEGORIES: usize = 64;
 
 /// Distinct times that are remembered.
-pub const MOST_TIMES: usize = 500;
+pub const MOST_TIMES: usize = 1_500;
 
 const FIRST_ROWS: usize = 5;
 
@@ -26,6 +26,9 @@ pub struct Column {
     /// A bit for each of `values` that has appeared at the present instant.
     present: u64,
     repeats_in_instant: bool,
+    /// The same, for the present run.
+    present_in_run: u64,
+    recurs_in_run: bool,
 }
 
 impl Column {
@@ -35,6 +38,8 @@ impl Column {
             let bit = 1 << (index % MOST_CATEGORIES);
             self.repeats_in_instant |= self.present & bit != 0;
             self.present |= bit;
+            self.recurs_in_run |= self.present_in_run & bit != 0;
+            self.present_in_run |= bit;
         }
         match number(cell) {
             Some(x) if x.is_finite() => {
@@ -126,6 +131,7 @@ impl Survey {
         if row.starts_run {
             self.runs += 1;
             self.instants_in_run = 0;
+            self.columns.iter_mut().for_each(|column| column.present_in_run = 0);
         } else {
             self.gaps.add(row.time - self.time);
         }
@@ -159,13 +165,19 @@ impl Survey {
         self.rows_per_instant.changes == 0
     }
 
-    /// The column that tells series apart: the first of text, or else a whole number that names each row of an instant.
+    /// For a table that each run records at a single time: the column of text that names each row.
+    pub fn row_names(&self) -> Option<usize> {
+        self.columns.iter().position(|it| it.has_text && it.values.len() <= MOST_CATEGORIES && !it.repeats_in_instant)
+    }
+
+    /// The column that tells series apart: the first of text whose values recur, or else a whole number that names each
+    /// row of an instant.
     pub fn key(&self) -> Option<usize> {
         let names_rows = |column: &Column| {
             let in_groups = self.most_instants_in_a_run > 1 && self.rows >= 2 * self.instants;
             in_groups && !column.has_fraction && !column.repeats_in_instant
         };
         let find = |wanted: &dyn Fn(&Column) -> bool| self.columns.iter().position(|c| c.has_categories() && wanted(c));
-        find(&|column| column.has_text).or_else(|| find(&names_rows))
+        find(&|column| column.has_text && column.recurs_in_run).or_else(|| find(&names_rows))
     }
 }

@@ -36,7 +36,7 @@ fn a_curve_is_the_mean_over_runs_in_its_t_interval() {
     let half_width = 4.302_653 / 3.0_f64.sqrt();
     let (low, high) = interval.unwrap();
     assert!((low - (2.0 - half_width)).abs() < 1e-6 && (high - (2.0 + half_width)).abs() < 1e-6);
-    assert!(!drawn.lacks_runs && drawn.plots.len() == 1);
+    assert!(!drawn.lacks_runs && !drawn.has_cut_band && drawn.plots.len() == 1);
 }
 
 #[test]
@@ -107,4 +107,41 @@ fn averaging_a_long_table_keeps_its_trend_and_its_spikes() {
 fn a_table_recorded_at_one_time_is_a_histogram() {
     let plots = with_layout("age", &["0,9,1 0,9,1  1,7,1 1,7,2"], 2, |layout| layout.histograms().unwrap());
     assert_eq!(corners(&plots[0].series[0]), [(0.5, 75.0), (1.5, 25.0)]);
+}
+
+#[test]
+fn a_band_that_is_cut_off_says_so() {
+    // With two runs, t is 12.7.
+    let drawn = timeline("n", &["0,0,1 0,1,5  1,0,3 1,1,5"], 2);
+    assert_eq!(drawn.plots[0].series[0].samples[0].unwrap().interval, Some((1.0, 5.0)));
+    assert!(drawn.has_cut_band);
+}
+
+#[test]
+fn means_that_are_noise_are_averaged_further_but_a_cycle_and_one_run_are_not() {
+    let samples = |runs: u64, value: fn(u64) -> u64| {
+        let rows = (0..runs).flat_map(|run| (0..1_000).map(move |t| format!("{run},{t},{} ", value(t))));
+        let drawn = timeline("n", &[&rows.collect::<String>()], runs);
+        assert_eq!(drawn.plots[0].is_dense(), drawn.slots.len() == 1_000);
+        drawn.slots.len()
+    };
+    assert_eq!(
+        [samples(2, |t| t % 2), samples(1, |t| t % 2), samples(2, |t| (t % 24).abs_diff(12))],
+        [50, 1_000, 1_000]
+    );
+}
+
+#[test]
+fn text_that_never_recurs_in_a_run_names_no_series() {
+    let drawn = timeline("note,n", &["0,0,a,1 0,1,b,2  1,0,a,3 1,1,b,4"], 2);
+    assert_eq!(corners(&drawn.plots[0].series[0]), [(0.0, 2.0), (1.0, 3.0)]);
+}
+
+#[test]
+fn named_rows_at_one_time_are_means_by_name_and_point() {
+    let points = ["0,9,North,1 0,9,South,10  1,9,South,20 1,9,North,3", "0,9,North,5  1,9,North,7"];
+    let means = with_layout("ward,beds", &points, 2, |layout| layout.means(layout.survey.row_names()).unwrap());
+    let found: Vec<_> = means[0].iter().map(|(name, summary)| (name.as_str(), summary.mean())).collect();
+    let north = [("North; point 0", Some(2.0)), ("North; point 1", Some(6.0))];
+    assert_eq!(found, [north, [("South; point 0", Some(15.0)), ("South; point 1", None)]].concat());
 }
