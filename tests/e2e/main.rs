@@ -12,4 +12,5 @@ mod manual;
 mod models;
 mod new;
 mod repl;
+mod report;
 mod sandbox;

@@ -183,9 +183,9 @@ fn rounded(x: f64, digit: Option<i32>) -> String {
 }
 
 fn mean(value: Interval, digit: Option<i32>, plus: &str) -> String {
-    value
-        .mean
-        .map_or_else(|| NO_VALUE.to_owned(), |x| format!("{}{}", if x > 0.0 { plus } else { "" }, rounded(x, digit)))
+    let Some(x) = value.mean else { return NO_VALUE.to_owned() };
+    let is_above_zero = x > 0.0 && rounded(x, digit) != rounded(0.0, digit);
+    format!("{}{}", if is_above_zero { plus } else { "" }, rounded(x, digit))
 }
 
 fn ends(value: Interval, digit: Option<i32>) -> String {
@@ -211,4 +211,15 @@ fn strip(value: Interval, axis: &Axis) -> String {
     format!(
         r#"<svg aria-hidden="true"><line x1="{low:.1}%" x2="{high:.1}%" y1="7" y2="7"/><circle cx="{mean:.1}%" cy="7" r="3.5"/></svg>"#
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_has_a_sign_unless_it_rounds_to_zero() {
+        let written = [0.02, 0.002, -0.02].map(|x| mean(Interval { mean: Some(x), ends: None }, Some(-2), "+"));
+        assert_eq!(written, ["+0.02", "0.00", "−0.02"]);
+    }
 }

@@ -54,7 +54,7 @@ fn thousands_of_points_are_thinned_and_the_page_says_so() {
 fn the_page_does_not_grow_with_the_rows() {
     let page_of = |rows: usize| {
         let (folder, manifest) = sweep(1, 1, json!([{"name": "t", "columns": ["y"], "rows": [rows]}]), json!([]));
-        let lines: String = (0..rows).map(|time| format!("0,0,{time},{}\n", time % 7)).collect();
+        let lines: String = (0..rows).map(|time| format!("0,0,{time},{}\n", time * 7 / rows)).collect();
         fs::write(folder.path().join("t.csv"), format!("x,run,time,y\n{lines}")).unwrap();
         render(folder.path(), &manifest).unwrap()
     };
