@@ -10,8 +10,7 @@ mod queries;
 mod transport;
 mod workspace;
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::request::{self, Request as _};
@@ -26,7 +25,7 @@ type Fallible = Result<(), Box<dyn std::error::Error>>;
 /// Serves one editor until it says to exit. Needs a stack of `limits::STACK_BYTES`.
 pub fn serve() -> Result<(), Diagnostic> {
     let (connection, writer) = transport::connect();
-    let mut server = Server { connection, workspace: Workspace::default(), published: BTreeMap::new() };
+    let mut server = Server { connection, workspace: Workspace::default(), published: IndexMap::new() };
     let outcome = server.converse();
     drop(server);
     let written = writer.join().expect("writing does not panic");
@@ -40,7 +39,7 @@ struct Server {
     connection: Connection,
     workspace: Workspace,
     /// What the editor is showing for each file.
-    published: BTreeMap<Uri, Vec<lsp_types::Diagnostic>>,
+    published: IndexMap<Uri, Vec<lsp_types::Diagnostic>>,
 }
 
 impl Server {

@@ -1,17 +1,16 @@
 //! The checker's errors and warnings, as the protocol has them.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range, Uri};
 
 use super::workspace::{Checked, Workspace};
 use crate::diagnostic::Diagnostic;
 
 /// For every file of every open model.
-pub fn by_file(workspace: &Workspace) -> BTreeMap<Uri, Vec<lsp_types::Diagnostic>> {
-    let mut problems = BTreeMap::<Uri, Vec<lsp_types::Diagnostic>>::new();
+pub fn by_file(workspace: &Workspace) -> IndexMap<Uri, Vec<lsp_types::Diagnostic>> {
+    let mut problems = IndexMap::<Uri, Vec<lsp_types::Diagnostic>>::new();
     for model in workspace.models() {
-        let mut found: BTreeMap<_, Vec<_>> = model.files.iter().map(|(uri, _)| (uri.clone(), Vec::new())).collect();
+        let mut found: IndexMap<_, Vec<_>> = model.files.iter().map(|(uri, _)| (uri.clone(), Vec::new())).collect();
         for diagnostic in &model.diagnostics {
             let place = diagnostic.span.and_then(|span| model.locate(span));
             let place = place.unwrap_or_else(|| Location::new(model.root().clone(), Range::default()));
