@@ -110,7 +110,14 @@ impl<'a> Pass<'a> {
                     .at(name.span)
                     .related(earlier.span, "declared here")
                     .note(format!("it must stay `{}`", earlier.heading.replace('\n', "; ")));
-                self.report(error.help("change it in the model's file and `:reload`, or choose another name"));
+                let mut help = "change it in the model's file and `:reload`, or choose another name".to_string();
+                if let (Declared::Agent(_), Declared::Agent(_)) = (&declared, &earlier.declared) {
+                    help += &format!(
+                        "; to replace only events and functions, put just them in `agent {} {{ ... }}`",
+                        name.text
+                    );
+                }
+                self.report(error.help(help));
             }
             Some(earlier) => self.report(twice(name, earlier.span)),
             None => {
@@ -173,7 +180,13 @@ impl<'a> Pass<'a> {
         for (mutable, field, ..) in fields_in(body) {
             heading += &format!("\n{} {}", if mutable { "var" } else { "let" }, field.text);
         }
-        let kind = match self.same_type(name, &heading) {
+        // At the prompt, an agent's events and functions can be entered again without its fields.
+        let is_function = |it: &Statement| matches!(it.kind, StatementKind::Function(_) | StatementKind::Unparsed(_));
+        let amended = self.symbols.types.get(&name.text).filter(|earlier| self.is_replaceable(earlier.span));
+        let amended = amended.filter(|_| parameters.is_empty() && body.statements.iter().all(is_function));
+        let amended = amended.map(|earlier| earlier.declared.clone()).filter(|it| matches!(it, Declared::Agent(_)));
+        let amends = amended.is_some();
+        let kind = match amended.or_else(|| self.same_type(name, &heading)) {
             Some(Declared::Agent(kind)) => kind,
             _ => {
                 let kind = self.add_kind(name, parameters, body, found);
@@ -189,7 +202,7 @@ impl<'a> Pass<'a> {
             }
         }
         self.index.agents.push((body.span, kind));
-        found.agents.push((kind, parameters, body));
+        found.agents.extend((!amends).then_some((kind, parameters, body)));
     }
 
     fn add_kind(

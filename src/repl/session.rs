@@ -88,11 +88,29 @@ impl Session {
             return self.echo(&value, &ty);
         }
         self.require_sound()?;
+        self.point_out_namesakes(&code);
         match self.timeline.enter(text.into(), (code, entry)) {
             Ok(value) => self.echo(&value, &ty)?,
             Err(trouble) => return Err(self.undo(trouble, "the line was undone")),
         }
         if self.timeline.phase == Phase::Open && self.timeline.is_stopped() { self.end() } else { Ok(()) }
+    }
+
+    /// A new event or function that has the name of an agent's was probably meant to replace it.
+    fn point_out_namesakes(&self, code: &Compiled) {
+        let (model, known) = (code.checker.model(), self.timeline.code.checker.model().bodies.len());
+        let (old, new) = model.bodies.split_at(known);
+        let is_named = |role| matches!(role, Role::Function | Role::Event);
+        for body in new.iter().filter(|body| is_named(body.role) && body.agent.is_none()) {
+            if let Some(kind) =
+                old.iter().filter(|it| is_named(it.role) && it.name == body.name).find_map(|it| it.agent)
+            {
+                let (name, kind) = (&body.name, &model.kinds[kind].ty.name);
+                self.console.remark(&format!(
+                    "this `{name}` is new; to replace `{kind}.{name}`, put it in `agent {kind} {{ ... }}`"
+                ));
+            }
+        }
     }
 
     /// Takes back the act or event that has just failed, and adds `remark` to its trouble.

@@ -35,16 +35,34 @@ impl Session {
 
     pub(super) fn show_space(&self, space: &Space, member: &Type) -> Attempt {
         let Type::Agent(kind) = member else { return Ok(()) };
+        let points = || self.timeline.run.all(kind.index).filter_map(|agent| space.position(agent.0).ok());
+        if !self.console.colour {
+            self.show_crowds(points().map(|it| (it.x / space.width(), it.y / space.height())), space);
+            return Ok(());
+        }
         let draw = || -> Result<Picture, SpatialError> {
             let mut canvas = Canvas::new(space.width(), space.height(), true)?;
             let size = 1.5 * space.width().max(space.height()) / self.picture_side() as f64;
-            for point in self.timeline.run.all(kind.index).filter_map(|agent| space.position(agent.0).ok()) {
+            for point in points() {
                 canvas.dot(point, Colour([0, 60, 130]), size)?;
             }
             Ok(canvas.render())
         };
         self.show_picture(&draw().map_err(|error| Diagnostic::error(error.to_string()))?);
         Ok(())
+    }
+
+    /// Counts the agents under each character. Their places are given as shares of the space's sides.
+    fn show_crowds(&self, places: impl Iterator<Item = (f64, f64)>, space: &Space) {
+        const COUNTS: &[u8] = b".123456789#";
+        let scale = self.picture_side() as f64 / space.width().max(space.height());
+        // A character is twice as tall as it is wide.
+        let [columns, rows] = [space.width() * scale, space.height() * scale / 2.0].map(|it| (it as usize).max(1));
+        let mut counts = vec![vec![0; columns]; rows];
+        let index = |share: f64, length: usize| ((share * length as f64) as usize).min(length - 1);
+        places.for_each(|(x, y)| counts[index(y, rows)][index(x, columns)] += 1);
+        let mark = |count: &usize| char::from(COUNTS[(*count).min(COUNTS.len() - 1)]);
+        counts.iter().rev().for_each(|row| self.console.say(&row.iter().map(mark).collect::<String>()));
     }
 
     pub(super) fn show_grid(&self, grid: &Grid, item: &Type) {

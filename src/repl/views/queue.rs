@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::events::event_row;
-use super::values::part_text;
+use super::values::object_text;
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
 use crate::output::text::rounded;
@@ -12,7 +12,7 @@ use crate::repl::console::{EVENT_STYLES, Style};
 use crate::repl::session::Session;
 use crate::repl::timeline::{Culprit, Phase};
 use crate::repl::trouble::Attempt;
-use crate::runtime::{Field, Value, sketch};
+use crate::runtime::sketch;
 
 pub const ROWS: usize = 20;
 /// The most bytes shown of one field in a table of agents.
@@ -90,9 +90,9 @@ impl Session {
         let mut rows = vec![[String::new()].into_iter().chain(fields.iter().map(|it| it.name.clone())).collect()];
         for agent in &agents {
             let run = &mut self.timeline.run;
-            let cells = fields.iter().map(|field: &Field| match run.field_of(*agent, field) {
-                handle @ Value::Event(_) => part_text(run, &handle, &field.ty, FIELD_ROOM),
-                value => sketch(&value, &field.ty, FIELD_ROOM),
+            let cells = fields.iter().map(|field| {
+                let value = run.field_of(*agent, field);
+                object_text(run, &value).unwrap_or_else(|| sketch(&value, &field.ty, FIELD_ROOM))
             });
             rows.push([format!("{name}[{}]", agent.id())].into_iter().chain(cells).collect());
         }

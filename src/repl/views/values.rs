@@ -19,9 +19,14 @@ const ECHO_ROOM: usize = 100_000;
 
 /// A field, variable or argument, on one line.
 pub fn part_text(run: &Run, value: &Value, ty: &Type, room: usize) -> String {
+    object_text(run, value).unwrap_or_else(|| clipped(&excerpt(value, ty, room), room + 1))
+}
+
+/// For a value that prints as no more than its type.
+pub fn object_text(run: &Run, value: &Value) -> Option<String> {
     match value {
-        Value::Event(handle) => handle_text(run.number_of(handle.id())),
-        _ => object_summary(run, value).unwrap_or_else(|| clipped(&excerpt(value, ty, room), room + 1)),
+        Value::Event(handle) => Some(handle_text(run.number_of(handle.id()))),
+        _ => object_summary(run, value),
     }
 }
 
@@ -105,9 +110,8 @@ impl Session {
         let run = &self.timeline.run;
         self.console.say(&match value {
             _ if *ty == Type::Nothing => return Ok(()),
-            Value::Event(handle) => handle_text(run.number_of(handle.id())),
             Value::Str(text) => text.to_string(),
-            _ => object_summary(run, value).unwrap_or_else(|| excerpt(value, ty, ECHO_ROOM)),
+            _ => object_text(run, value).unwrap_or_else(|| excerpt(value, ty, ECHO_ROOM)),
         });
         Ok(())
     }

@@ -81,8 +81,8 @@ fn nothing_runs_when_the_model_is_refused() {
 #[test]
 fn the_terms_of_a_run_can_be_typed_unless_it_is_too_late() {
     let model = "ties in order\nrun until 10 warmup 3\nlet times = tally()\nevery 1 { times.add(now) }\n\
-                 var order = \"\"\nfor i in 0..9 { at 1 { order += str(i) } }\nreport m = times.mean\nreport o = order\n";
-    assert_eq!(answers(&["repl"], &format!("{model}:run\n")), "@1\nm = 6.5\no = 012345678\n");
+                 var order = \"\"\nfor i in 0..9 { at 1 { order += str(i) } }\nreport m = times.mean\nat end { print(order) }\n";
+    assert_eq!(answers(&["repl"], &format!("{model}:run\n")), "@1\n@11\n012345678\nm = 6.5\n");
     for late in ["ties in order", "run until 2", "run until 9 warmup 2"] {
         let output = piped(&["repl"], &format!("every 1 {{}}\n:run 5\n{late}\n:run 12\nnow\n"));
         assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b"@1\n12\n"[..]), "{late}");

@@ -15,7 +15,7 @@ fn look_or_move() -> impl Strategy<Value = String> {
     #[rustfmt::skip]
     let looks = vec![
         ":queue", ":queue 3 visit", ":show desk", ":show parts", ":show inside", ":show Walker.random()", ":reports",
-        ":agents Walker", ":why @2", ":why served", ":show @9", "random()", "arrivals.normal(0, 1)", "stream(\"new\").random()", "waits.quantile(0.5)",
+        ":agents Walker", ":why @2", ":why served", ":show Walker[0].walking", "random()", "arrivals.normal(0, 1)", "stream(\"new\").random()", "waits.quantile(0.5)",
         "shuffled(Walker.all)", ":break visit", ":watch served", ":break when desk.queued > 0", ":step 0", ":run",
     ];
     prop_oneof![
