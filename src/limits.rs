@@ -21,6 +21,9 @@ pub const CHAIN: usize = 2_500;
 /// Levels of collections and structs inside one another in a type.
 pub const TYPE_DEPTH: usize = 64;
 
+/// Calls and turns of loops in working out a param's default, which `sim check` and every point of a sweep do.
+pub const DEFAULT_STEPS: u64 = 1_000_000;
+
 /// Calls, spawns and groups under way inside one another.
 pub const CALL_DEPTH: u32 = 10_000;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Compiler;
 use super::operands::{binary, unary};
-use crate::check::tree::{Arguments, Comprehension, Expr, ExprKind};
+use crate::check::tree::{Arguments, Comprehension, Expr, ExprKind, Target};
 use crate::diagnostic::Span;
 use crate::headroom;
 use crate::runtime::{
@@ -118,6 +118,30 @@ impl Compiler<'_> {
         Code::Closure(Box::new(move |run| joined(left.value(run)?, &right.value(run)?).map_err(|fault| fault.at(span))))
     }
 
+    /// `text += more`, in place if nothing else holds the text, so that building one takes time in step with its length.
+    pub fn append(&mut self, target: &Target, value: &Expr) -> Option<WordFn> {
+        let (ExprKind::Join { left, right }, Type::Str) = (&value.kind, &value.ty) else { return None };
+        let is_self = |agent: &Expr| matches!(agent.kind, ExprKind::SelfAgent);
+        let is_target = match (target, &left.kind) {
+            (Target::Local(a), ExprKind::Local(b)) | (Target::Global(a), ExprKind::Global(b)) => a == b,
+            (Target::Field { agent, field }, ExprKind::Field { agent: owner, field: read }) => {
+                is_self(agent) && is_self(owner) && field == read
+            }
+            _ => false,
+        };
+        let Code::Slot(slot) = is_target.then(|| self.expr(left))? else { return None };
+        let (right, span) = (self.expr(right), value.span);
+        Some(Box::new(move |run| {
+            // The right side may assign to the variable, so the left is read first.
+            let mut text = run.values[slot].get::<Rc<String>>().clone();
+            let more: Rc<String> = right.payload(run)?;
+            run.values[slot].set(Value::None);
+            let extended = extend(&mut text, &more);
+            run.values[slot].set(Value::Str(text));
+            extended.map(|()| flow::NEXT).map_err(|fault| fault.at(span))
+        }))
+    }
+
     pub fn contains(&mut self, item: &Expr, collection: &Expr) -> Word {
         let item = self.expr(item);
         if let ExprKind::Range { from, to, inclusive } = &collection.kind {
@@ -161,6 +185,14 @@ pub fn list_of(length: usize, items: impl Iterator<Item = Value>) -> Outcome<Val
     headroom::attempt(|| list.try_reserve_exact(length))?;
     list.extend(items);
     Ok(Value::list(list))
+}
+
+fn extend(text: &mut Rc<String>, more: &str) -> Outcome<()> {
+    check_length(text.len() + more.len())?;
+    let text = Rc::make_mut(text);
+    headroom::attempt(|| text.try_reserve(more.len()))?;
+    text.push_str(more);
+    Ok(())
 }
 
 fn joined(left: Value, right: &Value) -> Outcome<Value> {

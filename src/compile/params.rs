@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::Compiler;
 use crate::check::tree::{Expr, ExprKind, Param, StatementKind, TextPart};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits::DEFAULT_STEPS;
 use crate::random::Seed;
-use crate::runtime::{Code, Datum, Repr, Run, Sealed, Settings, Value, Word};
+use crate::runtime::{Cause, Code, Datum, Fault, Repr, Run, Sealed, Settings, Value, Word};
 use crate::types::Type;
 
 impl Compiler<'_> {
@@ -46,7 +47,9 @@ impl Compiler<'_> {
         }
         let settings = Settings { seed: Seed::default(), ties: None, horizon: None, warmup: None };
         let mut run = Run::new(&self.program(bodies), settings, Box::new(Sealed), Arc::default());
-        let value = run.evaluate(param.default).and_then(|value| Datum::of(&value, &param.ty));
+        run.allow_steps(DEFAULT_STEPS);
+        let explain = |fault: Fault| if fault.cause() == Cause::Interrupted { too_many_steps() } else { fault };
+        let value = run.evaluate(param.default).map_err(explain).and_then(|value| Datum::of(&value, &param.ty));
         value.map_err(|fault| fault.at(param.span).0.diagnostic.note(format!("in the default of `{}`", param.name)))
     }
 
@@ -84,4 +87,9 @@ impl Compiler<'_> {
             Ok(Value::text(folder.join(Path::new(&*name)).to_string_lossy()))
         }))
     }
+}
+
+fn too_many_steps() -> Fault {
+    Fault::new(format!("a param's default may take at most {DEFAULT_STEPS} calls and turns of loops"))
+        .help("look for a loop that never ends; a long calculation belongs in a `let`")
 }

@@ -49,6 +49,9 @@ impl Compiler<'_> {
 
     pub fn assign(&mut self, target: &Target, value: &Expr, span: Span) -> WordFn {
         self.frame.seen.changes += 1;
+        if let Some(append) = self.append(target, value) {
+            return append;
+        }
         match target {
             Target::Field { agent, field } => self.assign_field(agent, *field, value),
             Target::Local(local) => {

@@ -1,6 +1,7 @@
 //! The state of one run.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -61,6 +62,7 @@ pub struct Run {
     /// The address below which the machine's stack is too nearly full for another call.
     pub(super) stack_floor: usize,
     pub(super) interrupt: Arc<AtomicBool>,
+    steps_left: Cell<Option<u64>>,
     pub(super) settings: Settings,
     pub(super) background_calls: u64,
     named_streams: IndexMap<String, Stream, FxBuildHasher>,
@@ -99,6 +101,7 @@ impl Run {
             depth: 0,
             stack_floor: super::calls::stack_position().saturating_sub(limits::STACK_BYTES / 4 * 3),
             interrupt,
+            steps_left: Cell::new(None),
             settings,
             background_calls: 0,
             named_streams: IndexMap::default(),
@@ -159,18 +162,30 @@ impl Run {
         std::mem::replace(&mut self.observer, observer)
     }
 
-    /// Fails once Ctrl-C has been pressed, or memory has run short.
+    /// Fails once Ctrl-C has been pressed, memory has run short, or the steps allowed are spent.
     #[inline]
     pub fn poll(&self) -> Outcome<()> {
-        #[cold]
-        fn interrupted() -> Fault {
-            if headroom::is_short() {
-                Fault::out_of_memory()
-            } else {
-                Fault::new("interrupted").because(Cause::Interrupted)
+        if self.interrupt.load(Ordering::Relaxed) { self.answer_flag() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn answer_flag(&self) -> Outcome<()> {
+        match self.steps_left.get() {
+            _ if headroom::is_short() => Err(Fault::out_of_memory()),
+            None | Some(0) => Err(Fault::new("interrupted").because(Cause::Interrupted)),
+            Some(left) => {
+                self.steps_left.set(Some(left - 1));
+                Ok(())
             }
         }
-        if self.interrupt.load(Ordering::Relaxed) { Err(interrupted()) } else { Ok(()) }
+    }
+
+    /// Interrupts the run after this many calls and turns of loops. Its flag stays raised, so that counting them costs
+    /// other runs nothing.
+    pub fn allow_steps(&mut self, steps: u64) {
+        self.interrupt = Arc::new(AtomicBool::new(true));
+        self.steps_left.set(Some(steps));
     }
 
     pub fn stop(&mut self) {

@@ -15,6 +15,7 @@ fn a_file_past_a_limit_is_refused() {
         (format!("print({}1{})", "(".repeat(5000), ")".repeat(5000)), "nested more than 200 levels"),
         (format!("print({}1{})", "\"{".repeat(5000), "}\"".repeat(5000)), "nested more than 200 levels"),
         (format!("print({}1)", "1 + ".repeat(2501)), "chains more than 2500 operations"),
+        ("param n = count(true for i in 0..9_000_000_000_000)\nprint(n)".into(), "at most 1000000 calls and turns"),
         (format!("let a0 = 1\n{aliases}"), "nested more than 64 levels"),
     ] {
         Sandbox::with_model(&model).sim("run m.sim").exits(2).says(message);

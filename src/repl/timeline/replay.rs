@@ -30,7 +30,16 @@ pub enum Deed<'a> {
     Act(&'a Act),
 }
 
+/// Whether a replay failed in a way that the run itself did not.
+fn is_cut_short(trouble: &Trouble) -> bool {
+    trouble.interrupted || headroom::is_short()
+}
+
 fn given_up() -> Trouble {
+    if headroom::is_short() {
+        let message = Diagnostic::error("there is too little memory to replay the run, which stays where it was");
+        return message.help("`:reset` starts over, and `:run T` then leads to an earlier time").into();
+    }
     let message = Diagnostic::error("interrupted while replaying the run, which stays where it was");
     Trouble { interrupted: true, ..message.into() }
 }
@@ -69,12 +78,7 @@ impl Timeline {
     pub fn replay(&self, moment: &Moment, through: Option<f64>, witness: Witness) -> Attempt<Timeline> {
         let mut copy = Timeline::new(self.origin.clone(), &self.interrupt, None, witness);
         match copy.retrace(moment, through) {
-            Err(_) if headroom::is_short() => {
-                let message =
-                    Diagnostic::error("there is too little memory to replay the run, which stays where it was");
-                Err(message.help("`:reset` starts over, and `:run T` then leads to an earlier time").into())
-            }
-            Err(trouble) if trouble.interrupted => Err(given_up()),
+            Err(trouble) if is_cut_short(&trouble) => Err(given_up()),
             _ => Ok(copy),
         }
     }
@@ -102,7 +106,7 @@ impl Timeline {
                 visit(&mut copy, Deed::Act(act));
             }
         }
-        if outcome.is_err_and(|trouble| trouble.interrupted) { Err(given_up()) } else { Ok(()) }
+        if outcome.is_err_and(|trouble| is_cut_short(&trouble)) { Err(given_up()) } else { Ok(()) }
     }
 
     /// Takes the place of this run with a replay of it.
