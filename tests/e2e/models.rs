@@ -232,11 +232,11 @@ fn birds_align_if_they_see_each_other() {
 #[test]
 fn a_fully_rewired_epidemic_has_the_size_that_percolation_gives() {
     // Each person keeps one end of 4 links, and gets a Poisson number of others with mean 4.
-    let passes = 1.0 - f64::exp(-0.06 * 5.0);
-    let others = |x: f64| f64::exp(4.0 * (x - 1.0));
-    let onward = |x: f64| (x.powi(3) + x.powi(4)) / 2.0 * others(x);
+    let passes = 1.0 - libm::exp(-0.06 * 5.0);
+    let others = |x: f64| libm::exp(4.0 * (x - 1.0));
+    let onward = |x: f64| (libm::pow(x, 3.0) + libm::pow(x, 4.0)) / 2.0 * others(x);
     let link_spares = (0..200).fold(0.0, |x, _| 1.0 - passes + passes * onward(x));
-    let spared = link_spares.powi(4) * others(link_spares);
+    let spared = libm::pow(link_spares, 4.0) * others(link_spares);
     let outbreak = run("small_world", "people=4000 first_cases=20 rewiring=1 infections_per_day=0.06");
     outbreak.is_near("final_size", 4000.0 * (1.0 - spared), 0.05);
 }
