@@ -65,7 +65,8 @@ impl Pass<'_> {
         let value = self.convert(value, &place.ty, subject);
         if let Some((span, error)) = declared.take().filter(|_| !self.probing).zip(self.diagnostics.last_mut()) {
             error.related.push((span, "it is an `Int` from here".into()));
-            error.notes.push("for a variable to hold fractions, start it at `0.0` or declare it `: Float`".into());
+            let widen = "for it to hold fractions, start it at a Float such as `0.0`, or declare it `: Float`";
+            error.notes.extend(error.help.replace(widen.into()).map(|help| format!("to keep it an `Int`: {help}")));
         }
         value
     }

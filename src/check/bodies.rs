@@ -17,7 +17,7 @@ impl Pass<'_> {
     /// The value of a declaration whose type has been settled as `ty`.
     pub(super) fn initial_value(&mut self, name: &Name, ty: &Type, annotated: bool, value: &ast::Expr) -> Expr {
         let value =
-            if annotated || *ty != Type::Unknown { self.operand(value, Some(ty)) } else { self.value(value, None) };
+            if annotated || *ty != Type::Unknown { self.operand(value, Some(ty)) } else { self.inferred(name, value) };
         self.convert(value, ty, &format!("`{}`", name.text))
     }
 

@@ -12,6 +12,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast;
 use crate::types::Type;
 
+const SEVERAL_VALUES: &str =
+    "list several values with commas; for ranges, variables and conditions, use `if` and `else if`";
+
 /// What becomes of the last expression of a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
@@ -40,7 +43,8 @@ enum Case {
 
 impl Pass<'_> {
     pub(super) fn wanted(&mut self, written: &ast::Expr, wanted: Wanted, hint: Option<&Type>) -> Expr {
-        let all = || Branches { wanted, hint: hint.cloned(), all_end: true, all_give: true };
+        let evident = if hint.is_none() { self.evident_enum(written) } else { None };
+        let all = || Branches { wanted, hint: hint.cloned().or(evident), all_end: true, all_give: true };
         match &written.kind {
             ast::ExprKind::If { branches, otherwise } => {
                 self.conditional(branches, otherwise.as_ref(), all(), written.span)
@@ -51,6 +55,29 @@ impl Pass<'_> {
                 _ => self.expr(written, hint),
             },
         }
+    }
+
+    /// The enum that a later branch plainly gives, when the first gives a name that several enums have.
+    fn evident_enum(&self, written: &ast::Expr) -> Option<Type> {
+        let blocks: Vec<&ast::Block> = match &written.kind {
+            ast::ExprKind::If { branches, otherwise } => {
+                branches.iter().map(|(_, block)| block).chain(otherwise).collect()
+            }
+            ast::ExprKind::Match { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
+            _ => return None,
+        };
+        let mut values = blocks.into_iter().filter_map(|block| match &block.statements.last()?.kind {
+            ast::StatementKind::Expr(value) => Some(value),
+            _ => None,
+        });
+        values.next().filter(|first| self.is_ambiguous(first))?;
+        values.find_map(|value| match &value.kind {
+            ast::ExprKind::Name(name) => match self.symbols.enum_values.get(&name.text)?.as_slice() {
+                [only] if !self.is_variable(&name.text) => Some(Type::Enum(only.of.clone())),
+                _ => None,
+            },
+            _ => None,
+        })
     }
 
     pub(super) fn block(&mut self, written: &ast::Block, wanted: Wanted, hint: Option<&Type>) -> Block {
@@ -197,6 +224,12 @@ impl Pass<'_> {
     fn pattern(&mut self, written: &ast::Expr, ty: &Type) -> Option<(Case, Expr)> {
         let pattern = match (&written.kind, ty) {
             (_, Type::Unknown) => return None,
+            (ast::ExprKind::Binary { .. }, _) => return self.not_a_pattern(written, SEVERAL_VALUES),
+            (ast::ExprKind::Name(name), _)
+                if matches!(name.text.as_str(), "default" | "otherwise") && !self.is_value(&name.text) =>
+            {
+                return self.not_a_pattern(written, "for every other value, write `_`");
+            }
             (ast::ExprKind::Name(name), Type::Enum(of)) => self.enum_value(of, name),
             _ => self.operand(written, Some(ty)),
         };
@@ -213,8 +246,12 @@ impl Pass<'_> {
                 _ => "to compare with a value that is worked out, use `if`",
             },
             ExprKind::None => "test for `none` with an `if` before the `match`",
-            _ => "list several values with commas; for ranges, variables and conditions, use `if` and `else if`",
+            _ => SEVERAL_VALUES,
         };
+        self.not_a_pattern(written, help)
+    }
+
+    fn not_a_pattern(&mut self, written: &ast::Expr, help: &str) -> Option<(Case, Expr)> {
         let error = Diagnostic::error(format!("`{}` cannot be a pattern", quoted(self.sources, written.span)));
         self.report(error.at(written.span).label("a pattern is a literal, an enum's value or `_`").help(help));
         None

@@ -246,7 +246,9 @@ impl Pass<'_> {
         if let Some(other) = exprs.iter().find(|other| other.ty != odd.ty) {
             error = error.related(other.span, format!("this is {}", a(&other.ty)));
         }
-        self.report(error);
+        let help =
+            subject.ends_with("list").then(|| "to keep values of different types together, declare a `struct`".into());
+        self.report(error.help_if_any(help));
         Type::Unknown
     }
 
@@ -263,6 +265,11 @@ impl Pass<'_> {
 
     /// Rejects an expression whose type is still open, now that no more context will come.
     pub(super) fn close(&mut self, expr: Expr) -> Expr {
+        self.close_as(expr, "let name")
+    }
+
+    /// As `close`, where `declaration` is what the type would be written after.
+    pub(super) fn close_as(&mut self, expr: Expr, declaration: &str) -> Expr {
         if !has_hole(&expr.ty) {
             return if self.within_depth(&expr.ty, expr.span) { expr } else { Expr::rejected(expr.span) };
         }
@@ -275,7 +282,7 @@ impl Pass<'_> {
             _ => "cannot tell what this will hold",
         };
         let written = quoted(self.sources, expr.span);
-        let help = format!("write the type, as in `let name: {} = {written}`", fill_holes(&expr.ty, &filler));
+        let help = format!("write the type, as in `{declaration}: {} = {written}`", fill_holes(&expr.ty, &filler));
         self.reject(Diagnostic::error(message).at(expr.span).label("nothing here gives its type").help(help))
     }
 }

@@ -86,19 +86,43 @@ impl Pass<'_> {
         if expr.ty != Type::Nothing {
             return expr;
         }
-        let help = match &expr.kind {
-            ExprKind::Call(_) => "to give one, it must declare its result, as in `fn area(w: Float) -> Float { ... }`",
-            _ => "write it as a statement of its own",
-        };
-        let text = quoted(self.sources, expr.span);
+        if let ExprKind::Call(call) = &expr.kind {
+            self.valueless_calls.extend((!self.probing).then_some((call.body, expr.span)));
+            return Expr::rejected(expr.span);
+        }
+        self.reject(self.no_value(expr.span).help("write it as a statement of its own"))
+    }
+
+    fn no_value(&self, span: Span) -> Diagnostic {
+        let text = quoted(self.sources, span);
         let message = if text == "..." { "this gives no value".into() } else { format!("`{text}` gives no value") };
-        self.reject(Diagnostic::error(message).at(expr.span).help(help))
+        Diagnostic::error(message).at(span)
+    }
+
+    /// Comes last, so that a function that has been told to declare its result is not blamed again at each call.
+    pub(super) fn refuse_valueless_calls(&mut self) {
+        for (body, span) in std::mem::take(&mut self.valueless_calls) {
+            let body = &self.model.bodies[body];
+            if !self.undeclared_results.contains(&body.span) {
+                let error = self.no_value(span).related(body.span, "it declares no result");
+                self.report(error.help(format!(
+                    "for `{}` to give one, write its type after the parameters, as in `-> Float`",
+                    body.name
+                )));
+            }
+        }
     }
 
     /// A value whose type no context will change.
     pub(super) fn value(&mut self, written: &ast::Expr, hint: Option<&Type>) -> Expr {
         let operand = self.operand(written, hint);
         self.close(operand)
+    }
+
+    /// The value of a declaration that has no annotation.
+    pub(super) fn inferred(&mut self, name: &Name, written: &ast::Expr) -> Expr {
+        let operand = self.operand(written, None);
+        self.close_as(operand, &name.text)
     }
 
     /// A value that is not optional.

@@ -4,8 +4,8 @@ use crate::types::Type;
 
 pub(super) fn value(name: &str) -> Option<&'static str> {
     Some(match name {
-        "True" | "TRUE" => "write `true`",
-        "False" | "FALSE" => "write `false`",
+        "True" | "TRUE" | "T" => "write `true`",
+        "False" | "FALSE" | "F" => "write `false`",
         "None" | "null" | "NULL" | "nil" | "NA" | "nobody" | "undefined" => "write `none`",
         "this" | "myself" => "inside an agent, write `self`",
         "Inf" | "Infinity" | "infinity" => "write `inf`",
@@ -82,6 +82,21 @@ pub(super) fn argument(function: &str, name: &str) -> Option<&'static str> {
         ("normal", "sigma" | "std" | "scale") => "write `sd = ...`",
         ("choice", "p" | "prob") => "write `weights = ...`",
         ("print", "sep" | "end") => "build the line as one string, as in `print(\"{a},{b}\")`",
+        _ => return None,
+    })
+}
+
+/// A built-in that is given the arguments of its namesake elsewhere.
+pub(super) fn call(function: &str, arguments: &[&str]) -> Option<String> {
+    Some(match (function, arguments) {
+        ("round", [x, places]) => {
+            format!("`round` gives an Int; to show places after the point, write `\"{{{x}:.{places}}}\"`")
+        }
+        ("get", [key, default]) => format!("for a default, write `get({key}) ?? {default}`"),
+        ("pop", ["0"]) => "write `pop_front()`".into(),
+        ("pop", [place]) => format!("write `remove_at({place})`"),
+        ("random" | "randint", [n]) => format!("for a whole number below {n}, write `randint(0, {n} - 1)`"),
+        ("uniform", []) => "for a number from 0 to 1, write `random()`".into(),
         _ => return None,
     })
 }

@@ -173,7 +173,8 @@ impl<'a> Pass<'a> {
 fn circular(slot: Slot, unsettled: Unsettled) -> Diagnostic {
     let Name { text, span } = unsettled.name;
     let error = if matches!(slot, Slot::Struct(_)) || unsettled.annotation.is_some() {
-        Diagnostic::error(format!("a struct may not contain itself, as it would through `{text}`"))
+        Diagnostic::error("a struct may not contain itself, even through a collection")
+            .label(format!("`{text}` leads back to itself"))
             .help("make it an agent: agents can refer to one another")
     } else {
         Diagnostic::error(format!("the type of `{text}` depends on `{text}` itself"))

@@ -44,8 +44,9 @@ impl Pass<'_> {
         let (kind, ty) = match (&declared, name.text.as_str()) {
             (Declared::Enum(of), "all") if self.find_enum_value(of, "all").is_none() => {
                 let ty = Type::Enum(of.clone());
-                let values = (0..of.values.len()).map(|index| Expr::new(ExprKind::Int(index as i64), ty.clone(), span));
-                (ExprKind::List(values.collect()), Type::list(ty.clone()))
+                let [from, to] =
+                    [0, of.values.len() as i64].map(|end| Box::new(Expr::new(ExprKind::Int(end), Type::Int, span)));
+                (ExprKind::Range { from, to, inclusive: false }, Type::list(ty))
             }
             (Declared::Enum(of), _) => return Expr { span, ..self.enum_value(of, name) },
             (Declared::Agent(kind), "all") => (ExprKind::All(*kind), Type::list(self.agent_type(*kind))),
@@ -136,6 +137,9 @@ impl Pass<'_> {
                         Some(format!("name a field after a dot: `{text}.name`"))
                     }
                     Type::Store(_) => Some(format!("write `{text}.items[i]`")),
+                    Type::Str => {
+                        Some("take a string apart with `split(sep)`, or test it with `starts_with(s)` or `in`".into())
+                    }
                     Type::Set(_) => {
                         Some(format!("a set has no positions; test it with `x in {text}`, or loop over it"))
                     }

@@ -5,7 +5,7 @@ use super::overloads::{Candidate, Given, Site, resembles};
 use super::pass::Pass;
 use super::wording::{a, breach, listed, mismatch, quoted};
 use crate::diagnostic::{Diagnostic, closest};
-use crate::types::{BuiltinId, Constraint, Form, Pattern, Signature, Type};
+use crate::types::{BuiltinId, Constraint, Form, Parameter, Pattern, Signature, Type};
 
 impl Pass<'_> {
     /// No overload takes arguments of this number and these names. `refusals` has the reason of each.
@@ -35,6 +35,11 @@ impl Pass<'_> {
                 .label("tools differ on what these numbers mean")
                 .help(format!("write {}", signatures.iter().map(example).collect::<Vec<_>>().join(" or ")));
         }
+        let usages = || {
+            let mut usages: Vec<String> = signatures.iter().map(|it| usage(it)).collect();
+            usages.dedup();
+            usages.join(" or ")
+        };
         let known = || signatures.iter().flat_map(|it| &it.parameters).filter(|it| !it.repeated).map(|it| it.name);
         let stray = given.iter().filter_map(|given| given.name).find(|given| !known().any(|known| known == given.text));
         let error = match stray {
@@ -44,6 +49,15 @@ impl Pass<'_> {
                 Diagnostic::error(format!("`{name}` has no parameter `{}`", stray.text))
                     .at(stray.span)
                     .help_if_any(guess)
+            }
+            None if needs_names => {
+                let names = given.iter().filter_map(|given| Some(given.name?.text.as_str()));
+                let message = match given.len() {
+                    0 => format!("`{name}` needs arguments"),
+                    1 => format!("`{name}` needs more than {}", listed(names)),
+                    _ => format!("`{name}` cannot take {} together", listed(names)),
+                };
+                return Diagnostic::error(message).at(site.span).help(format!("write {}", usages()));
             }
             None => {
                 // The overload that got furthest is most likely the one meant.
@@ -56,7 +70,9 @@ impl Pass<'_> {
                 }
             }
         };
-        error.note(format!("it is declared as {}", forms(&signatures)))
+        let written: Vec<&str> = given.iter().map(|given| quoted(self.sources, given.value.span)).collect();
+        let error = error.help_if_any(super::foreign::call(name, &written));
+        error.note(format!("it is called as {}", usages()))
     }
 
     /// No overload takes arguments of these types.
@@ -74,6 +90,15 @@ impl Pass<'_> {
         let subject = match (signature.form, parameter.and_then(|place| signature.parameters.get(place))) {
             (Form::Index, _) if matches!(given[0].value.ty, Type::Map(..)) => "a key of this map".into(),
             (Form::Index, _) => "an index".into(),
+            (Form::SetIndex, _) if argument + 1 == given.len() => {
+                format!("an item of `{}`", quoted(self.sources, given[0].value.span))
+            }
+            (Form::SetIndex, _) if matches!(given[0].value.ty, Type::Map(..)) => "a key of this map".into(),
+            (Form::SetIndex, _) => "an index".into(),
+            (Form::SetValue, _) => callee.clone(),
+            (_, None) if signature.receiver.is_some() => {
+                format!("for {callee}, `{}`", quoted(self.sources, value.span))
+            }
             (_, Some(parameter)) => format!("`{}` of {callee}", parameter.name),
             _ => format!("what {callee} is given"),
         };
@@ -89,7 +114,15 @@ impl Pass<'_> {
         if rivals > 1 && !resembles(pattern, &value.ty) || wanted == HOLE {
             error.message = format!("{callee} cannot take {}", a(&value.ty));
         }
+        let is_item = signature.receiver.is_some()
+            && matches!(pattern, Pattern::Variable(_, Constraint::Any | Constraint::Plain));
         match (site.name, &value.ty) {
+            (_, Type::Float) if is_item && wanted == Type::Int => {
+                let holder = quoted(self.sources, given[0].value.span);
+                error.help(format!("for `{holder}` to hold fractions, start it with Floats such as `0.0`, or give it a type with `Float`"))
+            }
+            ("diffuse", Type::Grid(_)) => error.help("start the grid with a Float, as in `grid(width, height, 0.0)`"),
+            ("join", Type::List(_)) => error.help(format!("make text of each: `join(str(x) for x in {text})`")),
             ("count", Type::List(_) | Type::Set(_)) => error
                 .help(format!("`count` counts what is true, as in `count(x > 0 for x in {text})`; `len` counts items")),
             ("len", Type::Tally) => error.help(format!("write `{text}.count`")),
@@ -107,4 +140,16 @@ impl Pass<'_> {
 
 fn forms(signatures: &[&Signature]) -> String {
     listed(signatures.iter().map(|signature| signature.text))
+}
+
+/// A call of it, without types.
+fn usage(signature: &Signature) -> String {
+    let shown = |parameter: &Parameter| match (parameter.default, &parameter.pattern) {
+        (Some(default), _) => format!("{} = {}", parameter.name, default.trim()),
+        (_, Pattern::Lambda(..)) => format!("{} = x => ...", parameter.name),
+        _ if parameter.named_only => format!("{} = ...", parameter.name),
+        _ if parameter.repeated => "...".into(),
+        _ => parameter.name.into(),
+    };
+    format!("`{}({})`", signature.name, signature.parameters.iter().map(shown).collect::<Vec<_>>().join(", "))
 }

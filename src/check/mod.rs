@@ -27,6 +27,8 @@ mod results;
 mod scheduling;
 mod statements;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod top_level;
 pub mod tree;
 mod unknown;
@@ -41,6 +43,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Source, Sources, Span};
+use crate::limits;
 use crate::syntax::ast::StatementKind;
 use crate::types::{Signature, Type};
 use analysis::Analysis;
@@ -108,9 +111,10 @@ impl Checker {
         let source = self.sources.add(name, folder, text);
         let Typed { top_level, mut diagnostics, .. } = self.type_source(source, None, read);
         self.model.top_level = top_level;
-        if !has_errors(&diagnostics) {
-            diagnostics.extend(self.analysis.model(&mut self.model, &self.sources));
-        }
+        diagnostics.extend(match has_errors(&diagnostics) {
+            true => self.analysis.further_errors(&self.model, &self.sources),
+            false => self.analysis.model(&mut self.model, &self.sources),
+        });
         in_order(diagnostics)
     }
 
@@ -165,7 +169,7 @@ impl Checker {
 
     /// The warnings that depend on how the model is run.
     pub fn warnings_for_run(&self, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
-        self.analysis.warnings_for_run(&self.model, has_horizon_flag, has_warmup_flag)
+        in_order(self.analysis.warnings_for_run(has_horizon_flag, has_warmup_flag))
     }
 }
 
@@ -193,5 +197,14 @@ fn has_errors(diagnostics: &[Diagnostic]) -> bool {
 fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
+    let found = diagnostics.len();
+    if found > limits::MESSAGES {
+        if has_errors(&diagnostics) {
+            diagnostics.retain(Diagnostic::is_error);
+        }
+        diagnostics.truncate(limits::MESSAGES);
+        let note = format!("only the first {} of {found} problems are shown", diagnostics.len());
+        diagnostics.last_mut().expect("some are kept").notes.push(note);
+    }
     diagnostics
 }

@@ -29,10 +29,16 @@ impl Pass<'_> {
             || !self.builtins.find(name, Form::Value, None).is_empty()
     }
 
-    /// Whether this is a name that several enums have.
+    /// Whether this is a name that several enums have, or a list of such names.
     pub(super) fn is_ambiguous(&self, written: &ast::Expr) -> bool {
-        matches!(&written.kind, ast::ExprKind::Name(name)
-            if self.symbols.enum_values.get(&name.text).is_some_and(|values| values.len() > 1) && !self.is_variable(&name.text))
+        match &written.kind {
+            ast::ExprKind::Name(Name { text, .. }) => {
+                self.symbols.enum_values.get(text).is_some_and(|values| values.len() > 1) && !self.is_variable(text)
+            }
+            ast::ExprKind::Parenthesised(inner) => self.is_ambiguous(inner),
+            ast::ExprKind::List(items) => !items.is_empty() && items.iter().all(|item| self.is_ambiguous(item)),
+            _ => false,
+        }
     }
 
     pub(super) fn name(&mut self, name: &Name, hint: Option<&Type>) -> Expr {

@@ -48,7 +48,10 @@ impl Pass<'_> {
         let is_member = matches!(operator, BinaryOp::In | BinaryOp::NotIn);
         if hint.is_none() && self.is_ambiguous(left) {
             let right = self.operand(right, None);
-            let hint = if is_member { right.ty.required().item().unwrap_or(&right.ty) } else { &right.ty };
+            let hint = match right.ty.required() {
+                Type::Map(key, _) if is_member => key,
+                other => other.item().filter(|_| is_member).unwrap_or(other),
+            };
             return (self.operand(left, Some(hint)), right);
         }
         let left = self.operand(left, hint);
@@ -57,6 +60,18 @@ impl Pass<'_> {
     }
 
     fn combine(&mut self, operator: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
+        if matches!(operator, BinaryOp::And | BinaryOp::Or)
+            && let ExprKind::Compare { operator: Comparison::Equal, left: subject, right: first } = &left.kind
+            && right.ty == first.ty
+            && !matches!(right.ty.required(), Type::Bool | Type::Unknown)
+        {
+            let [subject, first, second] =
+                [subject.span, first.span, right.span].map(|span| quoted(self.sources, span));
+            let error = Diagnostic::error("this is a value, not a comparison").at(right.span);
+            return self.reject(
+                error.help(format!("write `{subject} == {second}`, or `{subject} in [{first}, {second}]` for both")),
+            );
+        }
         let mut both = |left, right, ty: &Type, subject: &str| {
             (Box::new(self.convert(left, ty, subject)), Box::new(self.convert(right, ty, subject)))
         };
@@ -191,6 +206,15 @@ impl Pass<'_> {
                 return self.reject(error.label(format!("this is {}", a(other))).help_if_any(help));
             }
         };
+        if let (ExprKind::Range { from, to, inclusive }, Type::Float, Type::Int) =
+            (&collection.kind, item.ty.required(), &held)
+        {
+            let [x, from, to] = [item.span, from.span, to.span].map(|span| quoted(self.sources, span));
+            let error = Diagnostic::error("a range holds only Ints").at(item.span).label("this is a `Float`");
+            return self.reject(
+                error.help(format!("write `{from} <= {x} and {x} {} {to}`", if *inclusive { "<=" } else { "<" })),
+            );
+        }
         let item = self.convert(item, &held, &format!("what is looked for in {}", a(&collection.ty)));
         Expr::new(ExprKind::Contains { item: Box::new(item), collection: Box::new(collection) }, Type::Bool, span)
     }

@@ -165,7 +165,10 @@ impl Pass<'_> {
         if let Some(hint) = hint {
             known.learn(&first.signature.result, hint, false);
         }
-        for (argument, given) in given.iter_mut().enumerate().filter(|(_, given)| given.lambda().is_none()) {
+        // A name that several enums have comes last, so that the other arguments can tell which is meant.
+        let mut order: Vec<_> = given.iter_mut().enumerate().filter(|(_, given)| given.lambda().is_none()).collect();
+        order.sort_by_key(|(_, given)| given.written.is_some_and(|written| self.is_ambiguous(written)));
+        for (argument, given) in order {
             let (pattern, Some(written)) = (first.pattern(argument), given.written) else { continue };
             given.value = match pattern {
                 Pattern::TypeName(_) => self.struct_name(written),

@@ -7,11 +7,13 @@ use super::frames::Frame;
 use super::index::{Index, Meaning};
 use super::infer::{Slot, Unsettled};
 use super::symbols::{Builtins, Symbols};
-use super::tree::{Expr, Model, Role};
+use super::tree::{BodyId, Expr, Model, Role};
 use crate::diagnostic::{Diagnostic, Sources, Span};
 
 /// Problems after which no more spellings are guessed, since each guess reads every name.
 const GUESSES: usize = 100;
+/// Names that all the guesses together may read.
+const NAMES_COMPARED: usize = 100_000;
 
 pub(super) struct Pass<'a> {
     pub model: &'a mut Model,
@@ -38,6 +40,10 @@ pub(super) struct Pass<'a> {
     pub excused: FxHashSet<String>,
     /// Whether a file is missing, so that any name may have been declared.
     pub incomplete: bool,
+    /// The calls whose value is used though they give none.
+    pub valueless_calls: Vec<(BodyId, Span)>,
+    /// The functions that have been told to declare a result, by their names' spans.
+    pub undeclared_results: FxHashSet<Span>,
 }
 
 impl<'a> Pass<'a> {
@@ -58,6 +64,8 @@ impl<'a> Pass<'a> {
             probing: false,
             excused: FxHashSet::default(),
             incomplete: false,
+            valueless_calls: Vec::new(),
+            undeclared_results: FxHashSet::default(),
         }
     }
 
@@ -86,7 +94,8 @@ impl<'a> Pass<'a> {
     }
 
     pub fn may_guess(&self) -> bool {
-        self.diagnostics.len() < GUESSES
+        let names = self.symbols.values.len() + self.symbols.callables.len() + self.frame.locals.len();
+        self.diagnostics.len() < GUESSES && self.diagnostics.len() * names < NAMES_COMPARED
     }
 
     /// Whether the declaration at `span` was made before this entry, which may then replace it.

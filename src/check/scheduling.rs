@@ -101,6 +101,22 @@ impl Pass<'_> {
         }
     }
 
+    /// What follows `word`, where the name or a call of an event is a common slip for its handle.
+    pub(super) fn named_event(&mut self, written: &ast::Expr, word: &str) -> Expr {
+        let call = match &written.kind {
+            ast::ExprKind::Name(name) if !self.is_value(&name.text) && self.is_callable(&name.text) => {
+                format!("{}(...)", name.text)
+            }
+            _ => match self.expr(written, None) {
+                Expr { kind: ExprKind::Call(_), ty: Type::Nothing, span } => quoted(self.sources, span).into(),
+                event => return self.valued(event),
+            },
+        };
+        let error = Diagnostic::error(format!("`{word}` needs the handle of an event")).at(written.span);
+        let help = format!("keep the handle when scheduling, as in `let e = schedule {call} ...`, then `{word} e`");
+        self.reject(error.label("this may be scheduled many times over").help(help))
+    }
+
     pub(super) fn cancel(&mut self, mut event: Expr) -> StatementKind {
         let optional = Type::Event.optional();
         if matches!(event.ty, Type::Optional(_)) && self.fits(&event, &optional) {

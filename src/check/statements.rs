@@ -29,11 +29,11 @@ impl Pass<'_> {
             Written::Continue => self.leave_loop("continue", StatementKind::Continue, span),
             Written::Return(value) => self.returning(value.as_ref(), span, out),
             Written::Cancel(event) => {
-                let event = self.operand(event, None);
+                let event = self.named_event(event, "cancel");
                 self.cancel(event)
             }
             Written::Reschedule { event, moment } => {
-                let event = self.operand(event, None);
+                let event = self.named_event(event, "reschedule");
                 StatementKind::Reschedule { event: self.handle(event, "reschedule"), moment: self.moment(moment) }
             }
             Written::Remove(agent) => StatementKind::Remove(self.removed(agent)),
@@ -94,7 +94,7 @@ impl Pass<'_> {
                 (ty.clone(), self.convert(value, &ty, &format!("`{}`", name.text)))
             }
             None => {
-                let value = self.value(value, None);
+                let value = self.inferred(name, value);
                 (value.ty.clone(), value)
             }
         };
@@ -187,8 +187,11 @@ impl Pass<'_> {
             Some(_) if self.frame.role == Role::Block => {
                 Diagnostic::error("a scheduled block has no result").help("write `return` alone")
             }
-            Some(value) => Diagnostic::error(format!("`{name}` gives a value, but does not declare a result"))
-                .help(format!("write `-> {}` after its parameters", super::wording::written(&value.ty))),
+            Some(value) => {
+                self.undeclared_results.insert(self.frame.span);
+                Diagnostic::error(format!("`{name}` gives a value, but does not declare a result"))
+                    .help(format!("write `-> {}` after its parameters", super::wording::written(&value.ty)))
+            }
             None if matches!(result, Type::Nothing | Type::Unknown) => return StatementKind::Return(None),
             None => {
                 Diagnostic::error(format!("`{name}` must give {}", a(&result))).help("write a value after `return`")

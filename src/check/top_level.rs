@@ -17,6 +17,10 @@ impl<'a> Pass<'a> {
     pub(super) fn check_all(&mut self, statements: &'a [ast::Statement], span: Span) -> BodyId {
         let id = self.reserve_body(Role::TopLevel);
         let found = self.declare_all(statements);
+        self.refuse_undeclared(None, statements);
+        for (kind, _, body) in &found.agents {
+            self.refuse_undeclared(Some(*kind), &body.statements);
+        }
         self.settle_all();
         for (list, written) in found.defaults {
             self.defaults(list, written);
@@ -41,7 +45,29 @@ impl<'a> Pass<'a> {
         for (place, function) in found.functions {
             self.function_body(place, function);
         }
+        self.refuse_valueless_calls();
         id
+    }
+
+    /// Finds the assignments that were meant to declare a global or a field, before any use of it is checked.
+    fn refuse_undeclared(&mut self, agent: Option<usize>, statements: &[ast::Statement]) {
+        self.apart(Frame::new("", Role::TopLevel, agent, Span::default()), |pass| {
+            for statement in statements {
+                let ast::StatementKind::Assign { target, operator: None, value } = &statement.kind else { continue };
+                let name = match (&target.kind, agent) {
+                    (ast::ExprKind::Name(name), _) if !pass.is_value(&name.text) => name,
+                    (ast::ExprKind::Member { target, name }, Some(kind))
+                        if matches!(target.kind, ast::ExprKind::SelfAgent)
+                            && !matches!(name.text.as_str(), "id" | "alive")
+                            && !pass.symbols.agents[kind].fields.contains_key(&name.text) =>
+                    {
+                        name
+                    }
+                    _ => continue,
+                };
+                pass.undeclared_target(name, value.span);
+            }
+        });
     }
 
     /// The last expression of an entry, whose value the prompt shows.
@@ -102,7 +128,13 @@ impl<'a> Pass<'a> {
     fn time_body(&mut self, name: &str, time: &ast::Expr) -> BodyId {
         let body = self.reserve_body(Role::TopLevel);
         let frame = Frame::new(name, Role::TopLevel, None, time.span);
-        self.value_body(body, frame, |pass| pass.expect(time, &Type::Float, name));
+        self.value_body(body, frame, |pass| match pass.operand(time, Some(&Type::Float)) {
+            Expr { ty: Type::Bool, span, .. } => {
+                let error = Diagnostic::error(format!("{name} must be a time, not a condition")).at(span);
+                pass.reject(error.help("to end the run when something happens, call `stop()` there"))
+            }
+            time => pass.convert(time, &Type::Float, name),
+        });
         body
     }
 

@@ -249,7 +249,7 @@ pub enum ExprKind {
 
     List(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
-    /// A list of Ints.
+    /// A list of Ints, or of an enum's values.
     Range {
         from: Box<Expr>,
         to: Box<Expr>,

@@ -4,7 +4,7 @@ use super::foreign;
 use super::members::struct_fields;
 use super::pass::Pass;
 use super::symbols::Declared;
-use super::tree::Expr;
+use super::tree::{Expr, Role};
 use super::waiting::waits_for;
 use super::wording::{a, listed, quoted};
 use crate::diagnostic::{Diagnostic, Span};
@@ -31,7 +31,7 @@ impl Pass<'_> {
         locals.chain(fields.chain(self.symbols.values.keys()).map(String::as_str))
     }
 
-    fn is_callable(&self, name: &str) -> bool {
+    pub(super) fn is_callable(&self, name: &str) -> bool {
         self.symbols.callables.contains_key(name)
             || self.frame.agent.is_some_and(|kind| self.symbols.agents[kind].callables.contains_key(name))
             || !self.builtins.find(name, Form::Call, None).is_empty()
@@ -44,6 +44,10 @@ impl Pass<'_> {
     }
 
     pub(super) fn unknown_value(&mut self, name: &Name, hint: Option<&Type>) -> Expr {
+        // A function given to a call that is rejected is part of that mistake.
+        if hint == Some(&Type::Unknown) && self.is_callable(&name.text) {
+            return Expr::rejected(name.span);
+        }
         self.unknown(name, |pass| pass.not_a_value(&name.text, name.span, hint))
     }
 
@@ -65,7 +69,7 @@ impl Pass<'_> {
                 "make this one optional, with the default `none`, and write `... ?? {text}` where it is used"
             ));
         }
-        if let Some(help) = foreign::value(text) {
+        if let Some(help) = foreign::value(text).filter(|_| text.len() > 1 || matches!(hint, None | Some(Type::Bool))) {
             return error.help(help);
         }
         if self.frame.agent.is_some() && matches!(text, "id" | "alive") {
@@ -103,8 +107,9 @@ impl Pass<'_> {
         let text = &name.text;
         let rejected = self.unknown(name, |pass| {
             let error = Diagnostic::error(format!("`{text}` has not been declared"));
-            let declare =
-                format!("a new variable needs `var` or `let`: `var {text} = {}`", quoted(pass.sources, value));
+            let what =
+                if pass.frame.role == Role::TopLevel && pass.frame.agent.is_some() { "field" } else { "variable" };
+            let declare = format!("a new {what} needs `var` or `let`: `var {text} = {}`", quoted(pass.sources, value));
             match pass.guess(error, text, pass.variable_names()) {
                 guessed if guessed.help.is_some() => guessed.note(declare),
                 error => error.help(declare),
@@ -233,7 +238,10 @@ impl Pass<'_> {
             return error.help(format!("`{text}` is a function: write `{text}({owner})`"));
         }
         let known = || alike.iter().chain(&others).copied();
-        let help = known().next().map(|_| format!("it has {}", listed(known())));
+        let help = match owner {
+            "self" if !called => Some(format!("declare the field at the top of the agent: `var {text} = ...`")),
+            _ => known().next().map(|_| format!("it has {}", listed(known()))),
+        };
         error.help_if_any(help).suggest(text, known())
     }
 

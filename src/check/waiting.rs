@@ -29,7 +29,7 @@ impl Pass<'_> {
         let (word, (kind, mut ty)) = match &written.kind {
             ast::WaitKind::For(what) => ("wait", self.wait_for(what)),
             ast::WaitKind::Until(condition) => {
-                let condition = self.sealed(|pass| pass.condition(condition));
+                let condition = self.awaited_condition(condition);
                 let index = self.model.conditions.len();
                 self.model.conditions.push(Places::default());
                 ("wait", (WaitKind::Until { condition, index }, Type::Bool))
@@ -61,6 +61,17 @@ impl Pass<'_> {
             _ => {}
         }
         Expr::new(ExprKind::Wait(Box::new(Wait { kind, terms })), ty, span)
+    }
+
+    fn awaited_condition(&mut self, written: &ast::Expr) -> Expr {
+        let condition = self.sealed(|pass| pass.operand(written, Some(&Type::Bool)));
+        if !matches!(condition.ty, Type::Int | Type::Float) {
+            return self.convert(condition, &Type::Bool, "a condition");
+        }
+        let text = quoted(self.sources, written.span);
+        let error = Diagnostic::error("`wait until` needs a condition").at(written.span);
+        let help = format!("to wait for that time on the clock, write `wait {text} - now`; otherwise compare it");
+        self.reject(error.label(format!("this is {}", a(&condition.ty))).help(help))
     }
 
     fn wait_for(&mut self, what: &ast::Expr) -> (WaitKind, Type) {

@@ -109,7 +109,10 @@ pub(super) fn breach(constraint: Constraint, ty: &Type, subject: &str, span: Spa
         Constraint::Agent => error(format!("{subject} holds only agents")).label(format!("this is {found}")),
         Constraint::Plain => error(format!("{subject} would share this one value among all its places"))
             .label(format!("{found} is shared, not copied"))
-            .help("make one for each place with a comprehension, such as `[tally() for i in 0..n]`"),
+            .help(match subject {
+                "`repeat`" => "make one for each place with a comprehension, such as `[[0] for i in 0..n]`",
+                _ => "make one for each cell with a comprehension, such as `[cell: [0] for cell in g.cells]`",
+            }),
         Constraint::Row => error(format!("{found} cannot be a row of a table"))
             .label("it has a field that does not fit in a cell")
             .help("each field must be an Int, Float, Bool, Str or enum, possibly optional"),

@@ -97,18 +97,20 @@ impl<'s, 'm> Effects<'s, 'm> {
     }
 
     fn spread(&self, deed: Deed) -> Vec<Option<Cause>> {
+        // What may not wait is told so where it does, and its callers are left in peace.
+        let may_do = |body: BodyId| {
+            deed != Deed::Waits || matches!(self.survey.model.bodies[body].role, Role::Event | Role::Block)
+        };
         let own_cause = |(body, acts): (BodyId, &Vec<Act<'m>>)| {
             let place = acts.iter().position(|act| self.itself(body, act, deed).is_some())?;
-            Some(Cause { call: None, origin: (body, place) })
+            may_do(body).then_some(Cause { call: None, origin: (body, place) })
         };
         let mut causes: Vec<Option<Cause>> = self.survey.acts.iter().enumerate().map(own_cause).collect();
         let known = causes.iter().enumerate().filter_map(|(body, cause)| Some((body, cause.as_ref()?.origin)));
         let mut unspread: VecDeque<_> = known.collect();
         while let Some((callee, origin)) = unspread.pop_front() {
             for &(caller, place) in &self.survey.callers[callee] {
-                // What may not wait is told so at its own call, and its callers are left in peace.
-                let may_wait = matches!(self.survey.model.bodies[caller].role, Role::Event | Role::Block);
-                if causes[caller].is_none() && (may_wait || deed != Deed::Waits) {
+                if causes[caller].is_none() && may_do(caller) {
                     causes[caller] = Some(Cause { call: Some((callee, place)), origin });
                     unspread.push_back((caller, origin));
                 }

@@ -64,6 +64,11 @@ impl Analysis {
         diagnostics
     }
 
+    /// The rules broken by the sound parts of a model that has type errors.
+    pub fn further_errors(&self, model: &Model, sources: &Sources) -> Vec<Diagnostic> {
+        rules::broken(&Effects::new(&Survey::new(model, sources, self.signatures)))
+    }
+
     /// As `model`, after an entry has added bodies, `top_level` among them, or replaced some.
     pub fn entry(&mut self, model: &mut Model, sources: &Sources, top_level: BodyId) -> (Conduct, Vec<Diagnostic>) {
         let is_replaced = |body: &BodyId| !Arc::ptr_eq(&self.known[*body].0, &model.bodies[*body]);
@@ -108,7 +113,7 @@ impl Analysis {
     }
 
     /// The warnings that depend on whether the command line gives a horizon or a warm-up.
-    pub fn warnings_for_run(&self, _model: &Model, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
+    pub fn warnings_for_run(&self, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
         let lists = [(!has_horizon_flag, &self.if_no_horizon), (has_warmup_flag, &self.if_warmup)];
         lists.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, warnings)| warnings.clone()).collect()
     }

@@ -86,10 +86,6 @@ fn impure_test<'m>(effects: &Effects<'_, 'm>, body: BodyId, act: &Act<'m>) -> Op
 
 fn unsealed_background(effects: &Effects, call: &Call, span: Span) -> Option<Diagnostic> {
     let (function, name) = (&effects.survey.model.bodies[call.body], effects.survey.title(call.body));
-    if function.role != Role::Function || function.agent.is_some() {
-        let what = if function.role == Role::Function { "belongs to an agent" } else { "is an event" };
-        return Some(Diagnostic::error("`background` takes a top-level `fn`").at(span).label(format!("{name} {what}")));
-    }
     let arguments = call.arguments.iter().map(|(_, argument)| (argument.span, &argument.ty, "be given"));
     for (span, ty, verb) in arguments.chain([(span, &function.result, "give back")]) {
         let can_be_copied = |ty: &&Type| matches!(ty, Type::List(_) | Type::Map(..) | Type::Set(_) | Type::Grid(_));

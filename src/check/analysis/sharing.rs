@@ -161,8 +161,9 @@ impl<'s, 'm> Sharing<'s, 'm> {
                 }
                 ExprKind::Builtin { arguments, .. } => {
                     let changed = self.survey.changed_object(act);
+                    let lambda = arguments.iter().find(|(_, it)| matches!(it.kind, ExprKind::Lambda { .. }));
                     for (_, argument) in arguments {
-                        arguments.iter().for_each(|(_, lambda)| self.apply(lambda, argument, body));
+                        lambda.into_iter().for_each(|(_, lambda)| self.apply(lambda, argument, body));
                         if let Some(container) = changed.filter(|container| !std::ptr::eq(*container, argument)) {
                             self.put(argument, container, body);
                         }

@@ -1,30 +1,4 @@
-//! The text files hold one model after each `--- title` line.
-
-use super::checked;
-
-fn cases(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.split("--- ").skip(1).map(|case| case.split_once('\n').unwrap())
-}
-
-/// Whether each message is an error, and its text. A title can give `--warmup`.
-fn messages(title: &str, model: &str) -> Vec<(bool, String)> {
-    let (checker, mut diagnostics) = checked(model);
-    diagnostics.extend(checker.warnings_for_run(false, title.contains("--warmup")));
-    diagnostics.iter().map(|it| (it.is_error(), it.render(checker.sources(), false))).collect()
-}
-
-/// Each model with its message, which must be its only one.
-fn one_each(text: &str, is_error: bool) -> String {
-    let (mut shown, mut wrong) = (String::new(), String::new());
-    for (title, model) in cases(text) {
-        match &messages(title, model)[..] {
-            [(severity, message)] if *severity == is_error => shown += &format!("=== {title}\n{model}\n{message}\n"),
-            others => wrong += &format!("=== {title}\n{}", others.iter().map(|it| &*it.1).collect::<String>()),
-        }
-    }
-    assert!(wrong.is_empty(), "{wrong}");
-    shown
-}
+use super::{checked, messages_by_case, one_each};
 
 #[test]
 fn a_broken_rule_gets_one_error_with_the_calls_that_lead_to_it() {
@@ -38,8 +12,8 @@ fn what_is_surely_wrong_gets_one_warning() {
 
 #[test]
 fn a_sound_model_that_looks_like_a_wrong_one_gets_no_message() {
-    let all = cases(include_str!("sound.txt")).flat_map(|(title, model)| {
-        messages(title, model).into_iter().map(move |(_, message)| format!("=== {title}\n{message}"))
+    let all = messages_by_case(include_str!("sound.txt")).flat_map(|(title, _, messages)| {
+        messages.into_iter().map(move |(_, message)| format!("=== {title}\n{message}"))
     });
     let all: String = all.collect();
     assert!(all.is_empty(), "{all}");

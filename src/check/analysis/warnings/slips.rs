@@ -9,6 +9,10 @@ use crate::diagnostic::Diagnostic;
 /// The distributions that stand for how long something takes.
 const DURATIONS: [&str; 6] = ["exponential", "next_arrival", "erlang", "gamma", "lognormal", "weibull"];
 
+/// Functions that may be taken to change their argument.
+const MAKERS: [&str; 10] =
+    ["sorted", "reversed", "shuffled", "round", "floor", "ceil", "clamp", "trim", "lower", "upper"];
+
 /// The warnings about these bodies.
 pub fn slips(effects: &Effects, bodies: impl Iterator<Item = BodyId>) -> Vec<Diagnostic> {
     let survey = effects.survey;
@@ -18,6 +22,7 @@ pub fn slips(effects: &Effects, bodies: impl Iterator<Item = BodyId>) -> Vec<Dia
         warnings.extend(given_straight_back(effects, body));
         for act in &survey.acts[body] {
             warnings.extend(dies_with_its_agent(survey, act, &removable));
+            warnings.extend(dropped_value(survey, act));
             warnings.extend(match moment(act) {
                 Some(Moment::At(time)) if runs_later[body] => delay_as_time(survey, body, act, time),
                 Some(Moment::After(delay)) => time_as_delay(survey, delay, "after"),
@@ -29,6 +34,21 @@ pub fn slips(effects: &Effects, bodies: impl Iterator<Item = BodyId>) -> Vec<Dia
         }
     }
     warnings
+}
+
+fn dropped_value(survey: &Survey, act: &Act) -> Option<Diagnostic> {
+    let (label, help) = match act.expr().filter(|_| act.position == Position::Alone)? {
+        ExprKind::Compare { operator: Comparison::Equal, .. } => ("this only compares", "to assign, write `=`"),
+        ExprKind::Arithmetic { .. } | ExprKind::Join { .. } => (
+            "this changes nothing",
+            "to keep it, assign it, as in `x += 1`; a function gives it only if it declares a result with `->`",
+        ),
+        kind if MAKERS.iter().any(|name| survey.is_builtin(Some(kind), name)) => {
+            ("this makes a new value, and leaves the old one as it is", "to keep it, assign it to a variable")
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::warning("this value is never used").at(act.span).label(label).help(help))
 }
 
 fn moment<'m>(act: &Act<'m>) -> Option<&'m Moment> {
