@@ -4,7 +4,7 @@ use super::frames::Origin;
 use super::overloads::{Given, Site};
 use super::pass::Pass;
 use super::tree::{Arithmetic, Expr, ExprKind, Statement, StatementKind, Target};
-use super::wording::quoted;
+use super::wording::{mismatch, quoted, to_hold_fractions};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{self, BinaryOp};
 use crate::types::{BuiltinId, Form, Type};
@@ -60,15 +60,23 @@ impl Pass<'_> {
     }
 
     fn convert_assigned(&mut self, value: Expr, place: &Expr, subject: &str) -> Expr {
-        let mut declared =
-            self.declaration(place).filter(|_| place.ty == Type::Int && *value.ty.required() == Type::Float);
-        let value = self.convert(value, &place.ty, subject);
-        if let Some((span, error)) = declared.take().filter(|_| !self.probing).zip(self.diagnostics.last_mut()) {
-            error.related.push((span, "it is an `Int` from here".into()));
-            let widen = "for it to hold fractions, start it at a Float such as `0.0`, or declare it `: Float`";
-            error.notes.extend(error.help.replace(widen.into()).map(|help| format!("to keep it an `Int`: {help}")));
+        let loses_fraction = place.ty == Type::Int && *value.ty.required() == Type::Float;
+        if !loses_fraction {
+            return self.convert(value, &place.ty, subject);
         }
-        value
+        let error = mismatch(subject, &place.ty, &value, self.sources);
+        let rounding = format!("to keep it an `Int`: {}", error.help.as_deref().unwrap_or_default());
+        let error = match (self.declaration(place), &place.kind) {
+            (Some(span), _) => error
+                .related(span, "it is an `Int` from here")
+                .note(rounding)
+                .help("for it to hold fractions, start it at a Float such as `0.0`, or declare it `: Float`"),
+            (_, ExprKind::Builtin { id, arguments }) if self.builtins.get(*id).form == Form::Index => {
+                error.help(to_hold_fractions(quoted(self.sources, arguments[0].1.span))).note(rounding)
+            }
+            _ => error,
+        };
+        self.reject(error)
     }
 
     /// `value_first` is whether `value` is to be evaluated before the parts of `place`.

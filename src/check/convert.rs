@@ -246,8 +246,8 @@ impl Pass<'_> {
         if let Some(other) = exprs.iter().find(|other| other.ty != odd.ty) {
             error = error.related(other.span, format!("this is {}", a(&other.ty)));
         }
-        let help =
-            subject.ends_with("list").then(|| "to keep values of different types together, declare a `struct`".into());
+        let is_mixed = discriminant(&odd.ty) != discriminant(&ty) && subject.ends_with("list");
+        let help = is_mixed.then(|| "to keep values of different types together, declare a `struct`".into());
         self.report(error.help_if_any(help));
         Type::Unknown
     }

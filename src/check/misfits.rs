@@ -3,7 +3,7 @@
 use super::convert::{HOLE, has_hole};
 use super::overloads::{Candidate, Given, Site, resembles};
 use super::pass::Pass;
-use super::wording::{a, breach, listed, mismatch, quoted};
+use super::wording::{a, breach, listed, mismatch, quoted, to_hold_fractions};
 use crate::diagnostic::{Diagnostic, closest};
 use crate::types::{BuiltinId, Constraint, Form, Parameter, Pattern, Signature, Type};
 
@@ -90,12 +90,7 @@ impl Pass<'_> {
         let subject = match (signature.form, parameter.and_then(|place| signature.parameters.get(place))) {
             (Form::Index, _) if matches!(given[0].value.ty, Type::Map(..)) => "a key of this map".into(),
             (Form::Index, _) => "an index".into(),
-            (Form::SetIndex, _) if argument + 1 == given.len() => {
-                format!("an item of `{}`", quoted(self.sources, given[0].value.span))
-            }
-            (Form::SetIndex, _) if matches!(given[0].value.ty, Type::Map(..)) => "a key of this map".into(),
-            (Form::SetIndex, _) => "an index".into(),
-            (Form::SetValue, _) => callee.clone(),
+
             (_, None) if signature.receiver.is_some() => {
                 format!("for {callee}, `{}`", quoted(self.sources, value.span))
             }
@@ -118,8 +113,7 @@ impl Pass<'_> {
             && matches!(pattern, Pattern::Variable(_, Constraint::Any | Constraint::Plain));
         match (site.name, &value.ty) {
             (_, Type::Float) if is_item && wanted == Type::Int => {
-                let holder = quoted(self.sources, given[0].value.span);
-                error.help(format!("for `{holder}` to hold fractions, start it with Floats such as `0.0`, or give it a type with `Float`"))
+                error.help(to_hold_fractions(quoted(self.sources, given[0].value.span)))
             }
             ("diffuse", Type::Grid(_)) => error.help("start the grid with a Float, as in `grid(width, height, 0.0)`"),
             ("join", Type::List(_)) => error.help(format!("make text of each: `join(str(x) for x in {text})`")),

@@ -160,7 +160,9 @@ impl Pass<'_> {
         hint: Option<&Type>,
         site: Site,
     ) -> Option<Candidate> {
-        let first = &candidates[0];
+        // A generic overload lets each argument, and the context, say what is expected of the others.
+        let is_generic = |it: &&Candidate| !matches!(it.signature.result, Pattern::Exact(_));
+        let first = candidates.iter().find(is_generic).unwrap_or(&candidates[0]);
         let mut known = first.bind(given);
         if let Some(hint) = hint {
             known.learn(&first.signature.result, hint, false);

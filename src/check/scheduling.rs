@@ -114,7 +114,7 @@ impl Pass<'_> {
         };
         let error = Diagnostic::error(format!("`{word}` needs the handle of an event")).at(written.span);
         let help = format!("keep the handle when scheduling, as in `let e = schedule {call} ...`, then `{word} e`");
-        self.reject(error.label("this may be scheduled many times over").help(help))
+        self.reject(error.label("this says what to run, not which scheduled run of it").help(help))
     }
 
     pub(super) fn cancel(&mut self, mut event: Expr) -> StatementKind {

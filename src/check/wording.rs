@@ -71,6 +71,9 @@ pub(super) fn mismatch(subject: &str, wanted: &Type, found: &Expr, sources: &Sou
         (Type::Bool, Type::Agent(_)) => format!("did you mean `{text}.alive`?"),
         (Type::Bool, Type::Event) => format!("did you mean `{text}.pending`?"),
         (Type::Int | Type::Float, Type::Bool) => format!("write `if {text} {{ 1 }} else {{ 0 }}`"),
+        (Type::Int | Type::Float, Type::Str) if matches!(found.kind, ExprKind::Text(_)) => {
+            "a number has no quotes".into()
+        }
         (Type::Int, Type::Str) => format!("to read a number from text, write `parse_int({text})`"),
         (Type::Float, Type::Str) => format!("to read a number from text, write `parse_float({text})`"),
         (Type::Float, Type::Level | Type::Tank) => format!("did you mean `{text}.value`?"),
@@ -91,6 +94,11 @@ pub(super) fn mismatch(subject: &str, wanted: &Type, found: &Expr, sources: &Sou
         _ => return error,
     };
     error.help(help)
+}
+
+/// The cure for a Float put in a collection of Ints.
+pub(super) fn to_hold_fractions(collection: &str) -> String {
+    format!("for `{collection}` to hold fractions, start it with Floats such as `0.0`, or give it a type with `Float`")
 }
 
 pub(super) fn breach(constraint: Constraint, ty: &Type, subject: &str, span: Span) -> Diagnostic {
