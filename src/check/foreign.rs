@@ -152,6 +152,7 @@ pub(super) fn qualified(module: &str, member: &str) -> Option<String> {
     let cure = match (module, member) {
         ("System" | "console", _) => "write `print(...)`",
         ("np" | "numpy", "random") => "write the distribution alone, as in `normal(0, 1)` or `exponential(mean = 5)`",
+        ("simpy", "Environment") => "leave it out: the model itself has the clock and the schedule",
         (_, "PI") => "write `pi` alone",
         (_, "e" | "E") => "write `exp(1)`",
         _ => return None,

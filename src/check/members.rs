@@ -57,7 +57,7 @@ impl Pass<'_> {
         Expr::new(kind, ty, span)
     }
 
-    fn property(&mut self, target: Expr, name: &Name, span: Span) -> Expr {
+    pub(super) fn property(&mut self, target: Expr, name: &Name, span: Span) -> Expr {
         if let Some(&field) = target.kind_of_agent().and_then(|kind| self.symbols.agents[kind].fields.get(&name.text)) {
             return self.field(target, field, name, span);
         }

@@ -43,7 +43,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Source, Sources, Span};
-use crate::limits;
+
 use crate::syntax::ast::StatementKind;
 use crate::types::{Signature, Type};
 use analysis::Analysis;
@@ -169,7 +169,7 @@ impl Checker {
 
     /// The warnings that depend on how the model is run.
     pub fn warnings_for_run(&self, has_horizon_flag: bool, has_warmup_flag: bool) -> Vec<Diagnostic> {
-        in_order(self.analysis.warnings_for_run(has_horizon_flag, has_warmup_flag))
+        self.analysis.warnings_for_run(has_horizon_flag, has_warmup_flag)
     }
 }
 
@@ -197,14 +197,6 @@ fn has_errors(diagnostics: &[Diagnostic]) -> bool {
 fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
-    let found = diagnostics.len();
-    if found > limits::MESSAGES {
-        if has_errors(&diagnostics) {
-            diagnostics.retain(Diagnostic::is_error);
-        }
-        diagnostics.truncate(limits::MESSAGES);
-        let note = format!("only the first {} of {found} problems are shown", diagnostics.len());
-        diagnostics.last_mut().expect("some are kept").notes.push(note);
-    }
+
     diagnostics
 }

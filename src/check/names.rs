@@ -23,8 +23,14 @@ impl Pass<'_> {
         self.sees_local(name) || self.own_field(name).is_some() || self.symbols.values.contains_key(name)
     }
 
+    /// What every agent has. Any name that the model declares hides it.
+    fn is_own_property(&self, name: &str) -> bool {
+        self.frame.agent.is_some() && matches!(name, "id" | "alive")
+    }
+
     pub(super) fn is_value(&self, name: &str) -> bool {
         self.is_variable(name)
+            || self.is_own_property(name)
             || self.symbols.enum_values.contains_key(name)
             || !self.builtins.find(name, Form::Value, None).is_empty()
     }
@@ -74,6 +80,10 @@ impl Pass<'_> {
             };
         }
         match self.builtins.find(text, Form::Value, None).as_slice() {
+            [] if self.is_own_property(text) => {
+                let agent = self.own_agent(*span);
+                self.property(agent, name, *span)
+            }
             [] => self.unknown_value(name, hint),
             found => self.builtin(found, None, Vec::new(), Site::named(name, *span)),
         }

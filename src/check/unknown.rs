@@ -72,9 +72,7 @@ impl Pass<'_> {
         if let Some(help) = foreign::value(text).filter(|_| text.len() > 1 || matches!(hint, None | Some(Type::Bool))) {
             return error.help(help);
         }
-        if self.frame.agent.is_some() && matches!(text, "id" | "alive") {
-            return error.help(format!("write `self.{text}`"));
-        }
+
         let values = self.symbols.enum_values.keys().chain(self.symbols.types.keys()).map(String::as_str);
         let known = self.variable_names().chain(values).chain(self.builtin_names(Form::Value, None));
         let error = self.guess(error, text, known);

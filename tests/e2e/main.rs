@@ -14,3 +14,4 @@ mod new;
 mod repl;
 mod report;
 mod sandbox;
+mod warnings;
