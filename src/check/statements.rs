@@ -158,8 +158,8 @@ impl Pass<'_> {
 
     fn leave_loop(&mut self, word: &str, kind: StatementKind, span: Span) -> StatementKind {
         if !self.frame.in_loop {
-            let help = (self.frame.role == Role::Block).then(
-                || "a scheduled block runs later, by itself: `return` leaves it, and `cancel current` stops a repeat",
+            let help = (self.frame.role == Role::Block).then_some(
+                "a scheduled block runs later, by itself: `return` leaves it, and `cancel current` stops a repeat",
             );
             let error = Diagnostic::error(format!("`{word}` is not inside a `for` or `while`")).at(span);
             self.report(error.help_if_any(help.map(String::from)));

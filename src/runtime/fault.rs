@@ -126,6 +126,6 @@ impl From<DomainError> for Fault {
 impl From<SpatialError> for Fault {
     #[cold]
     fn from(error: SpatialError) -> Fault {
-        Diagnostic { help: error.help().map(Into::into), ..Diagnostic::error(error.to_string()) }.into()
+        Diagnostic { help: error.help(), ..Diagnostic::error(error.to_string()) }.into()
     }
 }

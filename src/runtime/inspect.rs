@@ -13,8 +13,6 @@ const CALLS_SHOWN: usize = 6;
 
 pub struct EventView {
     pub number: u64,
-    /// Such as `Car.give_up`.
-    pub name: String,
     /// Such as `Car[3].give_up(5)`.
     pub action: String,
     pub time: f64,
@@ -55,15 +53,14 @@ impl Run {
 
     pub fn describe(&self, event: EventId) -> EventView {
         let (action, principal) = (self.engine.action(event), self.principal(event));
-        let (name, text) = match (self.body_of(event), action.task) {
-            (Some(body), _) => (self.body_name(body), self.call_text(principal, body)),
-            (None, Task::Group) => ("group".into(), "group".into()),
-            (None, _) => ("warm-up".into(), "end of the warm-up".into()),
+        let text = match (self.body_of(event), action.task) {
+            (Some(body), _) => self.call_text(principal, body),
+            (None, Task::Group) => "group".into(),
+            (None, _) => "end of the warm-up".into(),
         };
         let place = self.program.outline.sources.locate(action.booked_by).to_string();
         EventView {
             number: self.engine.action(principal).number,
-            name,
             action: text,
             time: self.time_of(event),
             terms: self.terms(event),

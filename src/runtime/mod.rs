@@ -39,7 +39,7 @@ pub use firing::Halt;
 pub use grid::Grid;
 pub use group::Group;
 pub use host::{Datum, Host, Observer, Occurrence, Sealed};
-pub use inspect::{EventView, Failure};
+pub use inspect::Failure;
 pub use measured::Measured;
 pub use memory::{Base, Size, Slot};
 pub use program::{Body, BodyKind, Field, Global, Heading, Kind, Local, Outline, Parameter, Program, Routine, Step};

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::background::Job;
 use super::calls::too_deep;
@@ -41,7 +42,7 @@ pub(super) struct Process {
     pub place: Place,
     /// The live slots of its callers' frames, then of its own.
     pub words: SmallVec<[u64; 3]>,
-    pub values: Vec<Value>,
+    pub values: ThinVec<Value>,
     pub holds: SmallVec<[Hold; 1]>,
     pub wait: Wait,
     deadline: Option<EventId>,

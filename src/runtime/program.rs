@@ -114,7 +114,6 @@ impl Step {
 #[derive(Clone)]
 pub struct Global {
     pub name: String,
-    pub ty: Type,
     pub variable: Variable,
     pub read_in_background: bool,
 }

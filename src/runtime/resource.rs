@@ -46,6 +46,9 @@ pub(super) struct Lane {
     pub line: RefCell<Line<Waiter>>,
 }
 
+/// A request that could be granted, with the resource that has come free and any lane that it waits in.
+type Candidate<'a> = (Ticket, Waiter, &'a Rc<Resource>, Option<Rc<Lane>>);
+
 /// A unit that a process holds, or has been pre-empted from.
 pub(super) struct Hold {
     pub resource: Rc<Resource>,
@@ -344,7 +347,7 @@ impl Run {
     #[inline]
     pub(super) fn serve_resources(&mut self, stirred: &[Value]) {
         loop {
-            let mut best: Option<(Ticket, Waiter, &Rc<Resource>, Option<Rc<Lane>>)> = None;
+            let mut best: Option<Candidate> = None;
             for object in stirred {
                 let Value::Resource(resource) = object else { continue };
                 let units = resource.get(self.epoch);

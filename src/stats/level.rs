@@ -90,10 +90,6 @@ impl Level {
         self.total.value()
     }
 
-    pub fn integral(&self, now: f64) -> f64 {
-        self.total.integral(now)
-    }
-
     /// Over no time, this is the current value.
     pub fn mean(&self, now: f64) -> f64 {
         self.total.mean(now).max(self.min).min(self.max)
@@ -138,14 +134,14 @@ mod tests {
         let mut level = Level::new(2.0, 10.0);
         level.set(7.0, 14.0);
         // 2 for four units and 7 for one: the mean is 3 and the variance (4 * 1 + 16) / 5.
-        assert_eq!((level.integral(15.0), level.mean(15.0), level.sd(15.0)), (15.0, 3.0, 2.0));
+        assert_eq!((level.mean(15.0), level.sd(15.0)), (3.0, 2.0));
     }
 
     #[test]
     fn over_no_time_the_mean_is_the_current_value() {
         let mut level = Level::new(1.0, 5.0);
         level.set(4.0, 5.0);
-        assert_eq!((level.mean(5.0), level.sd(5.0), level.integral(5.0)), (4.0, 0.0, 0.0));
+        assert_eq!((level.mean(5.0), level.sd(5.0)), (4.0, 0.0));
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod student;
 mod summary;
 mod tally;
 
-pub use distribution::{Distribution, Histogram};
+pub use distribution::Distribution;
 pub use level::{Level, TimeIntegral};
 pub use summary::Summary;
 pub use tally::Tally;

@@ -42,22 +42,6 @@ impl Moments {
         self.sum = sum;
     }
 
-    /// The pairwise update of Chan, Golub and LeVeque.
-    pub fn merge(&mut self, other: &Self) {
-        if other.count == 0 {
-            return;
-        }
-        let share = other.count as f64 / (self.count + other.count) as f64;
-        let gap = other.centre - self.centre;
-        self.squares += other.squares + gap * (gap * share * self.count as f64);
-        self.centre += gap * share;
-        self.count += other.count;
-        self.add_to_sum(other.sum);
-        self.sum_error += other.sum_error;
-        self.min = self.min.min(other.min);
-        self.max = self.max.max(other.max);
-    }
-
     pub fn count(&self) -> u64 {
         self.count
     }

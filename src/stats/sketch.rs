@@ -19,12 +19,12 @@ pub(super) struct Sketch {
 
 impl Sketch {
     #[inline]
-    pub fn add(&mut self, x: f64, count: u64) {
+    pub fn add(&mut self, x: f64) {
         if x == 0.0 {
-            self.zeros += count;
+            self.zeros += 1;
         } else {
             let side = if x > 0.0 { &mut self.positive } else { &mut self.negative };
-            side.add(key(x.abs()), count);
+            side.add(key(x.abs()));
         }
     }
 
@@ -64,15 +64,15 @@ struct Buckets {
 
 impl Buckets {
     #[inline]
-    fn add(&mut self, key: i32, count: u64) {
+    fn add(&mut self, key: i32) {
         match self.counts.get_mut((key - self.first) as usize) {
-            Some(bucket) => *bucket += count,
-            None => self.extend_to(key, count),
+            Some(bucket) => *bucket += 1,
+            None => self.extend_to(key),
         }
     }
 
     #[cold]
-    fn extend_to(&mut self, key: i32, count: u64) {
+    fn extend_to(&mut self, key: i32) {
         if self.counts.is_empty() {
             self.first = key;
         }
@@ -84,7 +84,7 @@ impl Buckets {
         } else {
             self.counts.resize((key - self.first) as usize + 1, 0);
         }
-        self.counts[(key - self.first) as usize] = count;
+        self.counts[(key - self.first) as usize] = 1;
     }
 
     fn counts(&self) -> impl DoubleEndedIterator<Item = (f64, u64)> {

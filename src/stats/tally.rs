@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::distribution::{Distribution, Histogram};
+use super::distribution::Distribution;
 use super::moments::Moments;
 use super::sketch::{KEPT_BITS, Sketch};
 
@@ -40,25 +40,19 @@ impl Values {
     #[inline]
     fn add(&mut self, x: f64) {
         match self {
-            Self::Sketched(sketch) => sketch.add(x, 1),
+            Self::Sketched(sketch) => sketch.add(x),
             Self::Exact { values, .. } if values.len() < EXACT_VALUES => values.push(x),
-            Self::Exact { .. } => self.add_to_sketch([(x, 1)]),
+            Self::Exact { .. } => self.give_up_exactness(x),
         }
     }
 
-    /// Adds values with their counts, and gives up exactness.
     #[cold]
-    fn add_to_sketch(&mut self, counts: impl IntoIterator<Item = (f64, u64)>) {
-        let mut sketch = match std::mem::take(self) {
-            Self::Sketched(sketch) => sketch,
-            Self::Exact { values, .. } => {
-                let mut sketch = Box::<Sketch>::default();
-                values.into_iter().for_each(|x| sketch.add(x, 1));
-                sketch
-            }
-        };
-        counts.into_iter().for_each(|(x, count)| sketch.add(x, count));
-        *self = Self::Sketched(sketch);
+    fn give_up_exactness(&mut self, last: f64) {
+        if let Self::Exact { values, .. } = self {
+            let mut sketch = Box::<Sketch>::default();
+            values.iter().chain([&last]).for_each(|x| sketch.add(*x));
+            *self = Self::Sketched(sketch);
+        }
     }
 
     fn at_rank(&mut self, rank: u64) -> Option<f64> {
@@ -88,16 +82,6 @@ impl Tally {
         debug_assert!(x.is_finite());
         self.moments.add(x);
         self.values.get_mut().add(x);
-    }
-
-    /// Adds all of another tally's observations.
-    pub fn merge(&mut self, other: &Self) {
-        self.moments.merge(&other.moments);
-        let own = self.values.get_mut();
-        match &*other.values.borrow() {
-            Values::Exact { values, .. } => values.iter().for_each(|&x| own.add(x)),
-            Values::Sketched(sketch) => own.add_to_sketch(sketch.counts()),
-        }
     }
 
     pub fn reset(&mut self) {
@@ -151,17 +135,19 @@ impl Tally {
             Values::Sketched(sketch) => Distribution::new(mean, min, max, KEPT_BITS, sketch.counts()),
         })
     }
-
-    /// The values in at most `bins` bins; none for an empty tally.
-    pub fn histogram(&self, bins: usize) -> Option<Histogram> {
-        Some(self.distribution()?.histogram(bins))
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Seed;
+    use crate::stats::distribution::Histogram;
+
+    impl Tally {
+        fn histogram(&self, bins: usize) -> Option<Histogram> {
+            Some(self.distribution()?.histogram(bins))
+        }
+    }
 
     fn tally(values: impl IntoIterator<Item = f64>) -> Tally {
         let mut tally = Tally::default();
@@ -235,19 +221,6 @@ mod tests {
         for rank in (1..=120_000).step_by(3001).chain([2, 59_000, 59_500, 60_000, 60_500, 61_000, 120_000]) {
             let (found, exact) = (tally.quantile(rank as f64 / 120_000.0).unwrap(), values[rank - 1]);
             assert!((found - exact).abs() <= 0.01 * exact.abs(), "rank {rank}: {found:e} for {exact:e}");
-        }
-    }
-
-    #[test]
-    fn merging_is_the_same_as_adding_every_value() {
-        let series = |range: std::ops::Range<i32>| tally(range.map(|i| f64::from(i) * 0.37 - 900.0));
-        for (split, end) in [(0, 10), (10, 10), (4, 10), (60_000, 120_000), (5, 120_000)] {
-            let (mut merged, whole) = (series(0..split), series(0..end));
-            merged.merge(&series(split..end));
-            assert_eq!((merged.count(), merged.min(), merged.max()), (whole.count(), whole.min(), whole.max()));
-            assert_eq!((merged.quantile(0.3), merged.histogram(20)), (whole.quantile(0.3), whole.histogram(20)));
-            assert!((merged.mean().unwrap() / whole.mean().unwrap() - 1.0).abs() < 1e-14);
-            assert!((merged.sd().unwrap() / whole.sd().unwrap() - 1.0).abs() < 1e-10);
         }
     }
 
