@@ -118,9 +118,10 @@ impl Compiler<'_> {
         Code::Closure(Box::new(move |run| joined(left.value(run)?, &right.value(run)?).map_err(|fault| fault.at(span))))
     }
 
-    /// `text += more`, in place if nothing else holds the text, so that building one takes time in step with its length.
+    /// `+=` on a string or list, in place if nothing else holds it, so that building one takes time in step with its
+    /// length.
     pub fn append(&mut self, target: &Target, value: &Expr) -> Option<WordFn> {
-        let (ExprKind::Join { left, right }, Type::Str) = (&value.kind, &value.ty) else { return None };
+        let ExprKind::Join { left, right } = &value.kind else { return None };
         let is_self = |agent: &Expr| matches!(agent.kind, ExprKind::SelfAgent);
         let is_target = match (target, &left.kind) {
             (Target::Local(a), ExprKind::Local(b)) | (Target::Global(a), ExprKind::Global(b)) => a == b,
@@ -133,11 +134,11 @@ impl Compiler<'_> {
         let (right, span) = (self.expr(right), value.span);
         Some(Box::new(move |run| {
             // The right side may assign to the variable, so the left is read first.
-            let mut text = run.values[slot].get::<Rc<String>>().clone();
-            let more: Rc<String> = right.payload(run)?;
+            let mut whole = run.values[slot].clone();
+            let more = right.value(run)?;
             run.values[slot].set(Value::None);
-            let extended = extend(&mut text, &more);
-            run.values[slot].set(Value::Str(text));
+            let extended = extend(&mut whole, &more);
+            run.values[slot].set(whole);
             extended.map(|()| flow::NEXT).map_err(|fault| fault.at(span))
         }))
     }
@@ -187,11 +188,23 @@ pub fn list_of(length: usize, items: impl Iterator<Item = Value>) -> Outcome<Val
     Ok(Value::list(list))
 }
 
-fn extend(text: &mut Rc<String>, more: &str) -> Outcome<()> {
-    check_length(text.len() + more.len())?;
-    let text = Rc::make_mut(text);
-    headroom::attempt(|| text.try_reserve(more.len()))?;
-    text.push_str(more);
+fn extend(whole: &mut Value, more: &Value) -> Outcome<()> {
+    match whole {
+        Value::Str(text) => {
+            let more = more.get::<Rc<String>>();
+            check_length(text.len() + more.len())?;
+            let text = Rc::make_mut(text);
+            headroom::attempt(|| text.try_reserve(more.len()))?;
+            text.push_str(more);
+        }
+        Value::List(list) if Rc::strong_count(list) == 1 => {
+            let (mut items, more) = (list.write(), more.get::<Rc<List>>().read());
+            check_size(items.len() + more.len())?;
+            headroom::attempt(|| items.try_reserve(more.len()))?;
+            items.extend(more.iter().cloned());
+        }
+        shared => *shared = joined(shared.clone(), more)?,
+    }
     Ok(())
 }
 
