@@ -146,6 +146,7 @@ impl Compiler<'_> {
             }
             ExprKind::All(kind) => {
                 return Code::Closure(Box::new(move |run| {
+                    run.tidy_listing(kind);
                     let living = run.all(kind).map(|agent| Value::Word(agent.0));
                     list_of(run.population(kind), living).map_err(|fault| fault.at(span))
                 }));

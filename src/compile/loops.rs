@@ -86,7 +86,12 @@ impl Source {
                 }
                 Ok(flow::NEXT)
             }),
-            Source::Population(kind) => Box::new(move |run| turns.over_population(run, kind)),
+            Source::Population(kind) => Box::new(move |run| {
+                let positions = run.open_listing(kind);
+                let outcome = turns.over_population(run, kind, positions);
+                run.close_listing(kind);
+                outcome
+            }),
             Source::List(list) => Box::new(move |run| {
                 let list: Rc<List> = list.payload(run)?;
                 turns.over(run, &list, |run, list, position| {
@@ -171,9 +176,9 @@ impl Turns {
         outcome
     }
 
-    fn over_population(&self, run: &mut Run, kind: usize) -> Outcome<u64> {
+    fn over_population(&self, run: &mut Run, kind: usize, positions: usize) -> Outcome<u64> {
         let (mark, mut rank) = (run.removals(), 0);
-        for position in 0..run.positions(kind) {
+        for position in 0..positions {
             let agent = run.listed_at(kind, position);
             if run.has_joined(agent) {
                 run.words[self.item.slot] = agent.0;

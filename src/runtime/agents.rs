@@ -57,8 +57,10 @@ pub(super) struct Population {
     living: Vec<Agent>,
     /// The difference between each of `living` and the next, or 0 if that varies. It saves a wait for memory.
     spacing: u64,
-    /// In order of id, with some removed ones still in it. Tidied only between events.
+    /// In order of id, with some removed ones still in it.
     by_id: Vec<Agent>,
+    /// How many loops are going through `by_id`.
+    open_loops: u32,
     next_id: u64,
     free_rows: Vec<u32>,
     homes: Vec<Home>,
@@ -206,9 +208,27 @@ impl Run {
         found.filter(|agent| self.has_joined(*agent)).unwrap_or(Agent::NONE)
     }
 
-    /// How many positions `listed_at` has. Those there now stay as they are until the running event ends.
-    pub fn positions(&self, kind: usize) -> usize {
-        self.agents.populations[kind].by_id.len()
+    /// Gives how many positions `listed_at` has. They stay as they are until `close_listing`.
+    pub fn open_listing(&mut self, kind: usize) -> usize {
+        self.tidy_listing(kind);
+        let population = &mut self.agents.populations[kind];
+        population.open_loops += 1;
+        population.by_id.len()
+    }
+
+    pub fn close_listing(&mut self, kind: usize) {
+        self.agents.populations[kind].open_loops -= 1;
+    }
+
+    /// Drops the removed once they outnumber the living, so that going through a population costs what it holds.
+    #[inline]
+    pub fn tidy_listing(&mut self, kind: usize) {
+        let (population, cells) = (&mut self.agents.populations[kind], &self.words.cells);
+        if population.by_id.len() > 2 * population.living.len() + 16 && population.open_loops == 0 {
+            population
+                .by_id
+                .retain(|agent| cells[agent.row()] >> LOW_BITS == agent.id() && cells[agent.row()] & LOW != REMOVED);
+        }
     }
 
     /// It may have been removed, or not yet have joined.
@@ -309,14 +329,8 @@ impl Run {
             let values = self.value_row(row);
             self.values.cells[values..values + layout.size.values as usize].fill(Value::None);
             self.words.cells[row] = NO_AGENT;
-            let population = &mut self.agents.populations[kind];
-            population.free_rows.push(row as u32);
-            if population.by_id.len() > 2 * population.living.len() + 16 {
-                let cells = &self.words.cells;
-                population.by_id.retain(|agent| {
-                    cells[agent.row()] >> LOW_BITS == agent.id() && cells[agent.row()] & LOW != REMOVED
-                });
-            }
+            self.agents.populations[kind].free_rows.push(row as u32);
+            self.tidy_listing(kind);
         }
     }
 
