@@ -89,7 +89,9 @@ pub(super) fn satisfies(constraint: Constraint, ty: &Type, symbols: &Symbols) ->
         (Constraint::Ordered, _) => is_scalar(ty),
         (Constraint::Agent, _) => matches!(ty, Type::Agent(_)),
         (Constraint::Plain, _) => !symbols.traits(ty).shared,
-        (Constraint::Row, Type::Struct(row)) => row.fields.iter().all(|field| is_scalar(field.ty.required())),
+        (Constraint::Row, Type::Struct(row)) => {
+            row.fields.iter().all(|field| field.has_default || is_scalar(field.ty.required()))
+        }
         (Constraint::Row, _) => false,
     }
 }

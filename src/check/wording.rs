@@ -123,7 +123,7 @@ pub(super) fn breach(constraint: Constraint, ty: &Type, subject: &str, span: Spa
             }),
         Constraint::Row => error(format!("{found} cannot be a row of a table"))
             .label("it has a field that does not fit in a cell")
-            .help("each field must be an Int, Float, Bool, Str or enum, possibly optional"),
+            .help("each field must be an Int, Float, Bool, Str or enum, possibly optional, or have a default"),
     }
 }
 

@@ -79,7 +79,10 @@ fn read(cell: Cell, ty: &Type, enum_names: &[&str], path: &str) -> Outcome<Value
         Type::Bool => Kind::Bool,
         Type::Str => Kind::Text,
         Type::Enum(_) => Kind::Enum(enum_names),
-        other => unreachable!("the checker let a {other} into a row"),
+        other => {
+            let problem = format!("a cell cannot hold a value of type `{other}`, so this field can have no column");
+            return Err(cell.error(problem).diagnostic(path).into());
+        }
     };
     Ok(match cell.read(kind, matches!(ty, Type::Optional(_))).map_err(|error| error.diagnostic(path))? {
         Datum::Missing => Value::None,
