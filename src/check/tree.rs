@@ -2,6 +2,7 @@
 //!
 //! The tables of a [`Model`] only grow, so an index stays good while the REPL adds to a running model.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::diagnostic::Span;
@@ -20,6 +21,8 @@ pub struct Model {
     pub facts: Vec<Facts>,
     /// For each `wait until`, the watched places that its condition may read.
     pub conditions: Vec<Places>,
+    /// The `take` filters whose verdict on an item cannot change during a wait.
+    pub steady_filters: BTreeSet<Span>,
     pub params: Vec<Param>,
     pub globals: Vec<Global>,
     pub kinds: Vec<Arc<Kind>>,

@@ -96,16 +96,13 @@ impl Compiler<'_> {
             }
             WaitKind::Take { store, filter } => {
                 let store = self.expr(store);
+                let fitting = |it: &Expr| Want::Fitting { steady: self.model.steady_filters.contains(&it.span) };
+                let want = filter.as_ref().map_or(Want::First, fitting);
                 *test = filter.as_ref().map(|filter| Arc::new(self.lambda(filter)));
                 let filter = test.clone();
                 Box::new(move |run| {
                     let (store, request) = (store.payload(run)?, terms.request(run)?);
-                    run.take(
-                        store,
-                        if filter.is_some() { Want::Fitting } else { Want::First },
-                        filter.as_deref(),
-                        request,
-                    )
+                    run.take(store, want, filter.as_deref(), request)
                 })
             }
             WaitKind::TakeMany { store, count } => take_many(self.expr(store), self.word(count), terms),

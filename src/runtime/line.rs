@@ -34,6 +34,11 @@ impl<T> Line<T> {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.orderly.is_empty() && self.others.is_empty()
+    }
+
+    #[inline]
     pub fn join(&mut self, ticket: Ticket, item: T) {
         if self.orderly.back().is_none_or(|(last, _)| *last < ticket) {
             self.orderly.push_back((ticket, Some(item)));

@@ -1,10 +1,11 @@
 //! Resources: who holds their units, and who gets the next.
 
-use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use ordered_float::NotNan;
 
+use super::lanes::Lane;
 use super::line::{Line, Ticket};
 use super::measured::Restart;
 use super::preemption::Holders;
@@ -21,8 +22,8 @@ pub struct Units {
     pub queued: i64,
     /// Requests for this resource alone.
     pub(super) line: Line<Waiter>,
-    /// The joint and either-of requests that name it.
-    pub(super) lanes: Vec<Weak<Lane>>,
+    /// The joint and either-of requests that name it, by the first ticket of each lane.
+    pub(super) lanes: BTreeMap<Ticket, Weak<Lane>>,
     /// Present when it is pre-emptive.
     pub(super) holders: Option<Holders>,
     busy: TimeIntegral,
@@ -37,13 +38,6 @@ pub(super) struct Waiter {
     pub process: ProcessId,
     /// NaN for a pre-empted holder, whose wait is no first wait.
     pub since: f64,
-}
-
-/// The requests for one list of resources. If the first cannot be met nor can the rest, so they cost nothing.
-pub(super) struct Lane {
-    resources: Vec<Rc<Resource>>,
-    any: bool,
-    pub line: RefCell<Line<Waiter>>,
 }
 
 /// A request that could be granted, with the resource that has come free and any lane that it waits in.
@@ -85,7 +79,7 @@ impl Units {
             in_use: 0,
             queued: 0,
             line: Line::default(),
-            lanes: Vec::new(),
+            lanes: BTreeMap::new(),
             holders: preemptive.then(Holders::default),
             busy: TimeIntegral::new(0.0, now),
             available: TimeIntegral::new(capacity as f64, now),
@@ -109,7 +103,7 @@ impl Units {
     }
 
     #[inline]
-    fn free(&self) -> i64 {
+    pub(super) fn free(&self) -> i64 {
         self.capacity - self.in_use
     }
 
@@ -130,23 +124,10 @@ impl Units {
     }
 
     #[inline]
-    fn count_grant(&mut self, since: f64, now: f64) {
+    pub(super) fn count_grant(&mut self, since: f64, now: f64) {
         self.waited += now - since;
         self.grants += 1;
     }
-}
-
-impl Lane {
-    /// Each resource once.
-    fn distinct(&self) -> impl Iterator<Item = &Rc<Resource>> {
-        distinct(&self.resources)
-    }
-}
-
-fn distinct(resources: &[Rc<Resource>]) -> impl Iterator<Item = &Rc<Resource>> {
-    let is_first =
-        |(i, resource): &(usize, &Rc<Resource>)| !resources[..*i].iter().any(|other| Rc::ptr_eq(other, resource));
-    resources.iter().enumerate().filter(is_first).map(|(_, resource)| resource)
 }
 
 impl Run {
@@ -187,62 +168,6 @@ impl Run {
         self.succeed()
     }
 
-    /// Asks for a unit of each of `resources`, or with `any` of one of them.
-    pub fn acquire_several(&mut self, resources: &[Rc<Resource>], any: bool, request: Request) -> Outcome<u64> {
-        match resources {
-            [] => return Err(Fault::new("`acquire any` needs at least one resource, and this list is empty")),
-            [only] => {
-                self.returned = Value::Resource(only.clone());
-                return self.acquire(only.clone(), request);
-            }
-            _ if resources.iter().any(|resource| resource.get(self.epoch).holders.is_some()) => {
-                let fault = Fault::new("a pre-emptive resource cannot be asked for together with another");
-                return Err(fault.help("ask for them one after the other"));
-            }
-            _ => {}
-        }
-        let waiter = Waiter { process: self.running(), since: self.now() };
-        if let Some(granted) = self.grantable(resources, any) {
-            self.take_units(granted, request.ticket, waiter);
-            self.returned = Value::Resource(granted[0].clone());
-            return self.succeed();
-        }
-        let lane = self.lane_for(resources, any);
-        lane.line.borrow_mut().join(request.ticket, waiter);
-        lane.distinct().for_each(|resource| resource.get(self.epoch).add_queued(1, waiter.since));
-        self.block(Wait::Units(lane, request.ticket), request.within, request.place)
-    }
-
-    fn lane_for(&self, resources: &[Rc<Resource>], any: bool) -> Rc<Lane> {
-        let matches = |lane: &Rc<Lane>| {
-            lane.any == any && lane.resources.iter().map(Rc::as_ptr).eq(resources.iter().map(Rc::as_ptr))
-        };
-        let quietest = resources.iter().min_by_key(|resource| resource.get(self.epoch).lanes.len());
-        let known = quietest.and_then(|it| it.get(self.epoch).lanes.iter().filter_map(Weak::upgrade).find(matches));
-        known.unwrap_or_else(|| {
-            let lane = Rc::new(Lane { resources: resources.to_vec(), any, line: RefCell::default() });
-            for resource in lane.distinct() {
-                let lanes = &mut resource.get(self.epoch).lanes;
-                if lanes.len() == lanes.capacity() {
-                    lanes.retain(|lane| lane.strong_count() > 0);
-                    lanes.reserve(lanes.len());
-                }
-                lanes.push(Rc::downgrade(&lane));
-            }
-            lane
-        })
-    }
-
-    /// The units that a request for `resources` would get now, if it can be met.
-    fn grantable<'a>(&self, resources: &'a [Rc<Resource>], any: bool) -> Option<&'a [Rc<Resource>]> {
-        let free = |resource: &Rc<Resource>| resource.get(self.epoch).free();
-        if any {
-            return resources.iter().find(|resource| free(resource) > 0).map(std::slice::from_ref);
-        }
-        let wanted = |resource| resources.iter().filter(|other| Rc::ptr_eq(other, resource)).count() as i64;
-        resources.iter().all(|resource| free(resource) >= wanted(resource)).then_some(resources)
-    }
-
     #[inline]
     fn take_unit(&mut self, resource: Rc<Resource>, ticket: Ticket, waiter: Waiter) {
         let now = self.now();
@@ -256,24 +181,10 @@ impl Run {
         self.processes[waiter.process].holds.push(Hold { resource, arrival: ticket.arrival });
     }
 
-    fn take_units(&mut self, resources: &[Rc<Resource>], ticket: Ticket, waiter: Waiter) {
-        let now = self.now();
-        distinct(resources).for_each(|resource| resource.get(self.epoch).count_grant(waiter.since, now));
-        for resource in resources {
-            resource.get(self.epoch).add_in_use(1, now);
-            self.processes[waiter.process].holds.push(Hold { resource: resource.clone(), arrival: ticket.arrival });
-        }
-    }
-
     pub(super) fn leave_resource(&mut self, resource: &Resource, ticket: Ticket) {
         let mut units = resource.get(self.epoch);
         units.line.leave(ticket);
         units.add_queued(-1, self.now());
-    }
-
-    pub(super) fn leave_lane(&mut self, lane: &Lane, ticket: Ticket) {
-        lane.line.borrow_mut().leave(ticket);
-        lane.distinct().for_each(|resource| resource.get(self.epoch).add_queued(-1, self.now()));
     }
 
     pub fn release(&mut self, resource: &Rc<Resource>) -> Outcome<()> {
@@ -359,28 +270,18 @@ impl Run {
                 {
                     best = Some((ticket, *waiter, resource, None));
                 }
-                let lane_count = units.lanes.len();
+                if units.lanes.is_empty() {
+                    continue;
+                }
                 drop(units);
-                for position in 0..lane_count {
-                    let Some(lane) = resource.get(self.epoch).lanes[position].upgrade() else { continue };
-                    let first = lane.line.borrow().first().map(|(ticket, waiter)| (ticket, *waiter));
-                    if let Some((ticket, waiter)) = first
-                        && best.as_ref().is_none_or(|best| ticket < best.0)
-                        && self.grantable(&lane.resources, lane.any).is_some()
-                    {
-                        best = Some((ticket, waiter, resource, Some(lane)));
-                    }
+                if let Some((ticket, waiter, lane)) = self.first_grantable(resource, best.as_ref().map(|best| best.0)) {
+                    best = Some((ticket, waiter, resource, Some(lane)));
                 }
             }
             match best {
                 None => return,
                 Some((ticket, waiter, resource, None)) => self.grant(resource, ticket, waiter),
-                Some((ticket, waiter, _, Some(lane))) => {
-                    let granted = self.grantable(&lane.resources, lane.any).expect("it was a moment ago");
-                    self.leave_lane(&lane, ticket);
-                    self.take_units(granted, ticket, waiter);
-                    self.deliver(waiter.process, Delivery::Chosen(granted[0].clone()));
-                }
+                Some((ticket, waiter, _, Some(lane))) => self.grant_lane(&lane, ticket, waiter),
             }
         }
     }

@@ -17,14 +17,19 @@ pub struct Stock {
     pub capacity: usize,
     pub length: Level,
     pub(super) putters: Line<(ProcessId, Value)>,
-    pub(super) takers: Line<(ProcessId, Want)>,
+    /// A line for each kind of want, so that those who cannot be served cost nothing.
+    pub(super) takers: Vec<(Want, Line<ProcessId>)>,
+    /// How many items at the front every waiting steady filter has refused.
+    refused: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Want {
     First,
-    /// The first item that passes the taker's filter.
-    Fitting,
+    /// The first item that passes the taker's filter. A steady filter never changes its verdict on an item.
+    Fitting {
+        steady: bool,
+    },
     Many(usize),
 }
 
@@ -41,12 +46,40 @@ impl Stock {
             capacity,
             length: Level::new(0.0, now),
             putters: Line::default(),
-            takers: Line::default(),
+            takers: Vec::new(),
+            refused: 0,
         }
     }
 
     pub fn queued(&self) -> usize {
-        self.takers.len()
+        self.takers.iter().map(|(_, line)| line.len()).sum()
+    }
+
+    #[inline]
+    fn line_for(&mut self, want: Want) -> &mut Line<ProcessId> {
+        let position = self.takers.iter().position(|(other, _)| *other == want).unwrap_or_else(|| {
+            self.takers.retain(|(other, line)| !(matches!(other, Want::Many(_)) && line.is_empty()));
+            self.takers.push((want, Line::default()));
+            self.takers.len() - 1
+        });
+        &mut self.takers[position].1
+    }
+
+    /// How many items at the front are known not to suit a waiting taker.
+    #[inline]
+    fn passed_over(&self, want: Want) -> usize {
+        if want == (Want::Fitting { steady: true }) { self.refused } else { 0 }
+    }
+
+    /// The first taker behind `tried` whom the items may satisfy.
+    #[inline]
+    fn next_taker(&self, tried: Option<Ticket>) -> Option<(Ticket, ProcessId, Want)> {
+        let hopeful = self.takers.iter().filter(|(want, _)| match *want {
+            Want::Many(count) => count <= self.items.len(),
+            want => self.passed_over(want) < self.items.len(),
+        });
+        let heads = hopeful.filter_map(|(want, line)| line.after(tried).map(|(ticket, id)| (ticket, *id, *want)));
+        heads.min_by_key(|(ticket, ..)| *ticket)
     }
 
     #[inline]
@@ -81,7 +114,7 @@ impl Run {
     }
 
     pub fn try_take(&mut self, store: &Rc<Store>) -> Outcome<Value> {
-        let Some(item) = self.extract(store, Want::First, |_, _| Ok(true))? else { return Ok(Value::None) };
+        let Some(item) = self.extract(store, Want::First, 0, |_, _| Ok(true))? else { return Ok(Value::None) };
         self.serve_store(store).map(|()| item)
     }
 
@@ -105,25 +138,25 @@ impl Run {
         }
         let fits =
             |run: &mut Run, item: &Value| filter.map_or(Ok(true), |filter| Ok(filter.call(run, item)?.word() != 0));
-        if let Some(taken) = self.extract(&store, want, fits)? {
+        if let Some(taken) = self.extract(&store, want, 0, fits)? {
             self.serve_store(&store)?;
             self.returned.set(taken);
             return self.succeed();
         }
-        store.get(self.epoch).takers.join(request.ticket, (self.running(), want));
+        store.get(self.epoch).line_for(want).join(request.ticket, self.running());
         self.block(Wait::Item(store, request.ticket), request.within, request.place)
     }
 
-    /// Takes out what is wanted, if it is there.
+    /// Takes out what is wanted, if it is there. A filter starts at `position`.
     #[inline]
     fn extract(
         &mut self,
         store: &Store,
         want: Want,
+        mut position: usize,
         fits: impl Fn(&mut Run, &Value) -> Outcome<bool>,
     ) -> Outcome<Option<Value>> {
-        let mut position = 0;
-        if matches!(want, Want::Fitting) {
+        if matches!(want, Want::Fitting { .. }) {
             // A filter may look at the store, so it is not borrowed while one runs.
             let item_at = |run: &Run, position: usize| store.get(run.epoch).items.get(position).cloned();
             while let Some(item) = item_at(self, position)
@@ -133,13 +166,17 @@ impl Run {
             }
         }
         let mut stock = store.get(self.epoch);
+        let before = stock.items.len();
         let taken = match want {
             Want::Many(count) if count > stock.items.len() => None,
             Want::Many(count) => Some(Value::list(stock.items.drain(..count).collect::<Vec<_>>())),
             Want::First => stock.items.pop_front(),
-            Want::Fitting => stock.items.remove(position),
+            Want::Fitting { .. } => stock.items.remove(position),
         };
         if taken.is_some() {
+            if position < stock.refused {
+                stock.refused = stock.refused.saturating_sub(before - stock.items.len());
+            }
             stock.measure(self.now());
         }
         Ok(taken)
@@ -156,12 +193,15 @@ impl Run {
     fn serve_taker(&mut self, store: &Rc<Store>) -> Outcome<bool> {
         let mut tried = None;
         loop {
-            let stock = store.get(self.epoch);
-            let next = if stock.items.is_empty() { None } else { stock.takers.after(tried) };
-            let Some((ticket, &(id, want))) = next else { return Ok(false) };
+            let mut stock = store.get(self.epoch);
+            let Some((ticket, id, want)) = stock.next_taker(tried) else {
+                stock.refused = stock.items.len();
+                return Ok(false);
+            };
+            let from = stock.passed_over(want);
             drop(stock);
-            if let Some(taken) = self.extract(store, want, |run, item| run.passes_test(id, item))? {
-                store.get(self.epoch).takers.leave(ticket);
+            if let Some(taken) = self.extract(store, want, from, |run, item| run.passes_test(id, item))? {
+                store.get(self.epoch).line_for(want).leave(ticket);
                 let deliver = if matches!(want, Want::Many(_)) { Delivery::Items } else { Delivery::Item };
                 self.deliver(id, deliver(store.clone(), taken));
                 return Ok(true);
@@ -183,13 +223,14 @@ impl Run {
     pub(super) fn leave_store(&mut self, store: &Store, ticket: Ticket) {
         let mut stock = store.get(self.epoch);
         stock.putters.leave(ticket);
-        stock.takers.leave(ticket);
+        stock.takers.iter_mut().find_map(|(_, line)| line.leave(ticket));
     }
 
     /// Puts a list of items back at the front, even if that overfills the store. `pass_on` must follow.
     pub(super) fn return_items(&mut self, store: Rc<Store>, items: &Value) {
         let mut stock = store.get(self.epoch);
         items.get::<Rc<List>>().read().iter().rev().for_each(|item| stock.items.push_front(item.clone()));
+        stock.refused = 0;
         stock.measure(self.now());
         drop(stock);
         self.processes.stirred.push(Value::Store(store));

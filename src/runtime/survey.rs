@@ -219,7 +219,7 @@ impl Run {
     pub fn resource_queue(&self, resource: &Resource) -> Vec<Queued<f64>> {
         let units = resource.get(self.epoch);
         let mut waiters: Vec<_> = units.line.iter().map(|(ticket, waiter)| (ticket, *waiter)).collect();
-        for lane in units.lanes.iter().filter_map(Weak::upgrade) {
+        for lane in units.lanes.values().filter_map(Weak::upgrade) {
             waiters.extend(lane.line.borrow().iter().map(|(ticket, waiter)| (ticket, *waiter)));
         }
         waiters.sort_by_key(|(ticket, _)| *ticket);
@@ -228,7 +228,11 @@ impl Run {
 
     pub fn store_lines(&self, store: &Store) -> Lines<Want, Value> {
         let stock = store.get(self.epoch);
-        Lines { takers: self.requests(&stock.takers), putters: self.requests(&stock.putters) }
+        let takers = stock.takers.iter().flat_map(|(want, line)| line.iter().map(|(ticket, id)| (ticket, *id, *want)));
+        let mut takers: Vec<_> = takers.collect();
+        takers.sort_by_key(|(ticket, ..)| *ticket);
+        let takers = takers.into_iter().map(|(ticket, id, want)| self.queued(ticket, id, want)).collect();
+        Lines { takers, putters: self.requests(&stock.putters) }
     }
 
     pub fn tank_lines(&self, tank: &Tank) -> Lines<f64, f64> {

@@ -60,12 +60,20 @@ fn repeated_process(effects: &Effects, act: &Act) -> Option<Diagnostic> {
 
 fn impure_test<'m>(effects: &Effects<'_, 'm>, body: BodyId, act: &Act<'m>) -> Option<Diagnostic> {
     let forbidden = [Deed::ReadsClock, Deed::Draws, Deed::Changes, Deed::InputOutput];
-    let acts = acts_of(act.test()?);
+    let (acts, start) = (acts_of(act.test()?), act.test()?.span.start);
     if acts.iter().any(|act| effects.leads_to(body, act, Deed::Waits)) {
         // The call is rejected for where it stands.
         return None;
     }
-    let (deed, error) = effects.forbid(body, &acts, &forbidden)?;
+    let changes_an_outer_local = || {
+        acts.iter().find_map(|act| {
+            let Target::Local(local) = act.target()? else { return None };
+            let local = Some(&effects.survey.model.bodies[body].locals[*local]);
+            let name = &local.filter(|local| local.mutable && local.span.start < start)?.name;
+            Some((Deed::Changes, Diagnostic::error("").at(act.span).label(format!("this changes `{name}`"))))
+        })
+    };
+    let (deed, error) = effects.forbid(body, &acts, &forbidden).or_else(changes_an_outer_local)?;
     let is_condition = matches!(act.wait()?, WaitKind::Until { .. });
     let test = if is_condition { "a `wait until` condition" } else { "a `take` filter" };
     let (what, help) = match deed {

@@ -1,11 +1,14 @@
 //! What each `wait until` reads and each body writes, so that a condition is tested only when it may have changed.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::acts::{Act, Node, acts_of, kind_of};
 use super::effects::{Deed, Effects};
 use super::sharing::{Holder, Holding};
 use crate::check::tree::*;
+use crate::diagnostic::Span;
 use crate::types::{Effect, Places, Type};
 
 /// Something that a condition can depend on.
@@ -60,6 +63,28 @@ impl Watching {
         let writes = with_callees(effects, own_writes.collect());
         Watching { writes: writes.into_iter().map(Places).collect(), conditions }
     }
+}
+
+/// The `take` filters that read nothing that can change, and so need to see each item only once.
+pub fn steady_filters(effects: &Effects) -> BTreeSet<Span> {
+    let (survey, model) = (effects.survey, effects.survey.model);
+    let removed: FxHashSet<usize> = survey.all().filter_map(|(_, act)| act.removed()).collect();
+    let is_steady = |act: &Act| {
+        let Node::Expr(expr) = act.node else { return false };
+        let is_fixed = match &expr.kind {
+            ExprKind::Global(global) => !model.globals[*global].mutable,
+            ExprKind::Field { agent, field } => kind_of(&agent.ty)
+                .is_some_and(|kind| !model.kinds[kind].fields[*field].mutable && !removed.contains(&kind)),
+            ExprKind::Builtin { .. } => survey.builtin(act).is_some_and(|(it, _)| it.effects.is_empty()),
+            // A function can be replaced at the prompt.
+            ExprKind::Call(_) | ExprKind::Alive(_) | ExprKind::Count(_) | ExprKind::AgentWithId { .. } => false,
+            _ => true,
+        };
+        is_fixed && effects.sharing.references(&expr.ty).iter().all(|ty| matches!(ty, Type::Agent(_)))
+    };
+    let filters = survey.all().filter(|(_, act)| matches!(act.wait(), Some(WaitKind::Take { .. })));
+    let filters = filters.filter_map(|(_, act)| act.test());
+    filters.filter(|filter| acts_of(filter).iter().all(is_steady)).map(|filter| filter.span).collect()
 }
 
 /// Adds to each body's bits those of all that it calls. A body is looked at again only when it gains a bit.

@@ -1,0 +1,215 @@
+//! Running a process from one wait to the next, and keeping its frames in between.
+
+use std::rc::Rc;
+
+use super::calls::too_deep;
+use super::process::{Delivery, Place, Process, ProcessId, Wait};
+use super::{Agent, Fault, Occurrence, Outcome, Program, Run, Size, Value, flow};
+use crate::engine::EventId;
+use crate::limits;
+
+impl Run {
+    /// The clock has reached the start of a process, or the end of its delay.
+    #[inline(never)]
+    pub(super) fn start_or_wake(&mut self, event: EventId, program: &Program) -> Outcome<()> {
+        let action = self.engine.action(event);
+        let Some(id) = action.process else {
+            let routine = program.bodies[action.body as usize].routine.expect("a process has a routine");
+            let place = Place { routine, step: 0, this: action.owner };
+            let id = self.new_process(event, place)?;
+            self.load_arguments(event);
+            return self.drive(id, place, program);
+        };
+        let delivery = match std::mem::take(&mut self.processes[id].wait) {
+            Wait::Background(job) => Delivery::Job(job),
+            _ => Delivery::Success,
+        };
+        self.resume(id, delivery, program)
+    }
+
+    /// Lets a process go on whose request was met, or whose condition holds.
+    #[inline(never)]
+    pub(super) fn go_on(&mut self, id: ProcessId, program: &Program) -> Outcome<()> {
+        let delivery = match std::mem::take(&mut self.processes[id].wait) {
+            Wait::Over(delivery) => {
+                self.processes.ready.pop_front();
+                delivery
+            }
+            condition => {
+                self.leave_line(id, condition);
+                self.announce_waking(id);
+                Delivery::Success
+            }
+        };
+        let event = self.processes[id].event;
+        self.events_fired += 1;
+        self.announce(Occurrence::Fired, event, None);
+        self.resume_as_current(id, delivery, program)
+    }
+
+    /// A deadline has come.
+    #[inline(never)]
+    pub(super) fn give_up(&mut self, deadline: EventId, program: &Program) -> Outcome<()> {
+        let id = self.engine.action(deadline).process.expect("a deadline is some process's");
+        self.current = Some(self.processes[id].event);
+        let wait = std::mem::take(&mut self.processes[id].wait);
+        self.leave_line(id, wait);
+        self.pass_on()?;
+        self.resume_as_current(id, Delivery::GaveUp, program)
+    }
+
+    #[inline]
+    fn resume_as_current(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
+        let event = self.processes[id].event;
+        self.current = Some(event);
+        self.resume(id, delivery, program)?;
+        self.let_go(event);
+        self.current = None;
+        Ok(())
+    }
+
+    #[inline]
+    fn resume(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
+        let process = &mut self.processes[id];
+        if process.has_lost_a_unit() {
+            process.wait = Wait::Over(delivery);
+            self.conditions.written = crate::types::Places::ALL;
+            return Ok(());
+        }
+        let mut place = process.place;
+        let step = place.step(program);
+        place.step = step.exits[usize::from(matches!(delivery, Delivery::Preempted))];
+        self.result = u64::from(!matches!(delivery, Delivery::GaveUp));
+        let given = match delivery {
+            Delivery::Chosen(resource) => Value::Resource(resource),
+            Delivery::Item(_, item) | Delivery::Items(_, item) => item,
+            Delivery::Job(job) => {
+                self.join_job(job).map_err(|fault| self.trace_callers(id, place, fault.at(step.span)))?
+            }
+            _ => Value::None,
+        };
+        self.returned.set(given);
+        self.restore(id, step.live);
+        self.drive(id, place, program)
+    }
+
+    /// Runs the process, whose frame is in place, until it waits or ends.
+    fn drive(&mut self, id: ProcessId, mut place: Place, program: &Program) -> Outcome<()> {
+        (self.processes.running, self.processes.doomed) = (Some(id), false);
+        let body = self.engine.action(self.processes[id].event).body;
+        self.conditions.written.0 |= program.bodies[body as usize].writes.0;
+        'frames: loop {
+            let routine = &*program.routines[place.routine as usize];
+            self.set_this(place.this);
+            while let Some(step) = routine.steps.get(place.step as usize) {
+                if step.waits && self.processes.doomed {
+                    self.clear_frame(routine.frame);
+                    break 'frames;
+                }
+                let exit = (step.code)(self).map_err(|fault| self.trace_callers(id, place, fault.at(step.span)))?;
+                if let Some(next) = step.exits.get(exit as usize) {
+                    place.step = *next;
+                    continue;
+                }
+                self.save(id, step.live);
+                if exit == flow::ENTER {
+                    place = self.enter_callee(id, place, program).map_err(|fault| fault.at(step.span))?;
+                    continue 'frames;
+                }
+                self.clear_frame(routine.frame);
+                if self.processes.doomed {
+                    break 'frames;
+                }
+                self.processes[id].place = place;
+                self.processes.running = None;
+                return Ok(());
+            }
+            self.clear_frame(routine.frame);
+            let Some(caller) = self.processes[id].rare.as_mut().and_then(|rare| rare.callers.pop()) else { break };
+            let call = caller.step(program);
+            self.restore(id, call.live);
+            place = Place { step: call.exits[0], ..caller };
+        }
+        self.processes.running = None;
+        self.end_process(id);
+        self.pass_on()
+    }
+
+    /// Asks for a call of another process, whose arguments are in the slots just past the live ones.
+    #[inline]
+    pub fn call_in_line(&mut self, body: usize, this: Agent) -> u64 {
+        (self.result, self.this) = (body as u64, this);
+        flow::ENTER
+    }
+
+    fn enter_callee(&mut self, id: ProcessId, caller: Place, program: &Program) -> Outcome<Place> {
+        self.poll()?;
+        let callers = &mut self.processes[id].rare.get_or_insert_default().callers;
+        if callers.len() >= limits::CALL_DEPTH as usize {
+            return Err(too_deep());
+        }
+        callers.push(caller);
+        let (live, frame) = (caller.step(program).live, program.routines[caller.routine as usize].frame);
+        self.words.frame(frame.words as usize).copy_within(live.words as usize.., 0);
+        self.values.frame(frame.values as usize).rotate_left(live.values as usize);
+        let callee = &program.bodies[self.result as usize];
+        let arguments = callee.heading.value_parameters();
+        self.values.frame(frame.values as usize)[arguments..].fill(Value::None);
+        Ok(Place { routine: callee.routine.expect("a process has a routine"), step: 0, this: self.this })
+    }
+
+    #[cold]
+    fn trace_callers(&self, id: ProcessId, mut place: Place, mut fault: Fault) -> Fault {
+        for caller in self.processes[id].callers().iter().rev() {
+            fault =
+                fault.called_from(self.program.routines[place.routine as usize].body, caller.step(&self.program).span);
+            place = *caller;
+        }
+        fault
+    }
+
+    #[inline(always)]
+    fn save(&mut self, id: ProcessId, live: Size) {
+        let process = &mut self.processes[id];
+        for word in self.words.frame(live.words as usize) {
+            process.words.push(*word);
+        }
+        if live.values > 0 {
+            if process.values.is_empty() {
+                process.values.reserve_exact(live.values as usize);
+            }
+            process.values.extend(self.values.frame(live.values as usize).iter_mut().map(std::mem::take));
+        }
+    }
+
+    #[inline(always)]
+    fn restore(&mut self, id: ProcessId, live: Size) {
+        let process = &mut self.processes[id];
+        for slot in self.words.frame(live.words as usize).iter_mut().rev() {
+            *slot = process.words.pop().unwrap_or_default();
+        }
+        if live.values > 0 {
+            for slot in self.values.frame(live.values as usize).iter_mut().rev() {
+                slot.set(process.values.pop().unwrap_or_default());
+            }
+        }
+    }
+
+    /// Whether `item` passes the condition or filter that a waiting process has stopped at.
+    pub(super) fn passes_test(&mut self, id: ProcessId, item: &Value) -> Outcome<bool> {
+        let program = Rc::clone(&self.program);
+        let place = self.processes[id].place;
+        let step = place.step(&program);
+        let test = step.test.as_ref().expect("it waits on a test");
+        self.detached(|run| {
+            let Process { words, values, .. } = &run.processes[id];
+            let (word_count, value_count) = (step.live.words as usize, step.live.values as usize);
+            run.words.frame(word_count).copy_from_slice(&words[words.len() - word_count..]);
+            run.values.frame(value_count).clone_from_slice(&values[values.len() - value_count..]);
+            run.set_this(place.this);
+            let verdict = test.call(run, item);
+            run.clear_frame(program.routines[place.routine as usize].frame);
+            Ok(verdict?.word() != 0)
+        })
+    }
+}
