@@ -156,7 +156,7 @@ impl<'a> Pass<'a> {
             let ty = self.type_of(Slot::Parameter { list, place });
             traits = traits.holding(self.symbols.traits(&ty));
             let field = &self.symbols.parameter_lists[list][place];
-            fields.push(Member { name: field.name.clone(), ty });
+            fields.push(Member { name: field.name.clone(), ty, has_default: field.default.is_some() });
         }
         if traits.depth > limits::TYPE_DEPTH {
             self.report(too_deep(name.span));

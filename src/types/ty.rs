@@ -55,6 +55,7 @@ pub struct StructType {
 pub struct Member {
     pub name: String,
     pub ty: Type,
+    pub has_default: bool,
 }
 
 #[derive(Debug)]
@@ -86,7 +87,7 @@ macro_rules! compare_by_identity {
 compare_by_identity!(EnumType, StructType, AgentType);
 
 static POINT: LazyLock<Arc<StructType>> = LazyLock::new(|| {
-    let fields = ["x", "y"].map(|name| Member { name: name.into(), ty: Type::Float });
+    let fields = ["x", "y"].map(|name| Member { name: name.into(), ty: Type::Float, has_default: false });
     Arc::new(StructType { name: "Point".into(), fields: fields.into() })
 });
 
