@@ -21,6 +21,8 @@ pub struct Model {
     pub facts: Vec<Facts>,
     /// For each `wait until`, the watched places that its condition may read.
     pub conditions: Vec<Places>,
+    /// The `wait until` conditions that are the same for all who wait on them.
+    pub common_conditions: BTreeSet<usize>,
     /// The `take` filters whose verdict on an item cannot change during a wait.
     pub steady_filters: BTreeSet<Span>,
     pub params: Vec<Param>,

@@ -81,7 +81,7 @@ impl Compiler<'_> {
             WaitKind::Until { condition, index } => {
                 let unused = self.frame.temporary(Repr::Word);
                 let condition = Arc::new(Lambda { parameter: unused, body: self.expr(condition) });
-                until(test.insert(condition).clone(), *index, terms)
+                until(test.insert(condition).clone(), *index, self.model.common_conditions.contains(index), terms)
             }
             WaitKind::Acquire(resources) => {
                 acquire_each(resources.iter().map(|it| self.expr(it)).collect(), terms, |_, _| {})
@@ -158,11 +158,11 @@ impl Compiler<'_> {
     }
 }
 
-fn until(condition: Arc<Lambda>, index: usize, terms: Terms) -> WordFn {
+fn until(condition: Arc<Lambda>, index: usize, is_common: bool, terms: Terms) -> WordFn {
     Box::new(move |run| {
         let within = Run::check_patience(terms.within.float(run)?)?;
         if condition.call(run, &Value::None)?.word() == 0 {
-            return run.wait_until(index, within, terms.span);
+            return run.wait_until(index, is_common, within, terms.span);
         }
         run.result = 1;
         Ok(flow::NEXT)

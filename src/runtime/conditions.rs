@@ -23,6 +23,8 @@ pub(super) struct Conditions {
 #[derive(Default)]
 struct Site {
     reads: Places,
+    /// Whether the condition is the same for all its waiters.
+    is_common: bool,
     /// By arrival.
     waiters: BTreeMap<u64, ProcessId>,
     /// Those who arrived before this are known to be waiting still.
@@ -74,10 +76,11 @@ impl Conditions {
 
 impl Run {
     /// Makes the running process wait for a condition that does not hold now.
-    pub fn wait_until(&mut self, index: usize, within: f64, place: Span) -> Outcome<u64> {
+    pub fn wait_until(&mut self, index: usize, is_common: bool, within: f64, place: Span) -> Outcome<u64> {
         self.processes.arrivals += 1;
         let (arrival, id) = (self.processes.arrivals, self.running());
         let site = &mut self.conditions.sites[index];
+        site.is_common = is_common;
         site.waiters.insert(arrival, id);
         self.conditions.watched.0 |= site.reads.0;
         self.block(Wait::Condition { index: index as u32, arrival }, within, place)
@@ -92,7 +95,8 @@ impl Run {
             let holds = self.passes_test(id, &Value::None)?;
             self.current = None;
             if !holds {
-                self.conditions.sites[index].untested_from = Some(arrival + 1);
+                let site = &mut self.conditions.sites[index];
+                site.untested_from = (!site.is_common).then_some(arrival + 1);
             } else if self.processes[id].has_lost_a_unit() {
                 self.conditions.leave(index, arrival);
                 self.deliver(id, Delivery::Success);

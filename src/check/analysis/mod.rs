@@ -102,6 +102,7 @@ impl Analysis {
             |body| Facts { waits: effects.does(body, Deed::Waits), pure: is_pure(body), writes: watching.writes[body] };
         model.facts = (0..model.bodies.len()).map(facts).collect();
         model.conditions = watching.conditions;
+        model.common_conditions = watching::common_conditions(&survey);
         model.steady_filters = watching::steady_filters(&effects);
         early.possible.into_iter().for_each(|global| model.globals[global].guarded = true);
         for global in rules::read_in_background(&effects) {

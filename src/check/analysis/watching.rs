@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::acts::{Act, Node, acts_of, kind_of};
+use super::acts::{Act, Node, Survey, acts_of, kind_of};
 use super::effects::{Deed, Effects};
 use super::sharing::{Holder, Holding};
 use crate::check::tree::*;
@@ -62,6 +62,37 @@ impl Watching {
         });
         let writes = with_callees(effects, own_writes.collect());
         Watching { writes: writes.into_iter().map(Places).collect(), conditions }
+    }
+}
+
+/// The conditions that use neither `self` nor the waiter's locals, so that one test answers for all their waiters.
+pub fn common_conditions(survey: &Survey) -> BTreeSet<usize> {
+    let is_common = |condition| {
+        let acts = acts_of(condition);
+        let own: FxHashSet<LocalId> = acts.iter().flat_map(bound_locals).collect();
+        acts.iter().all(|act| match act.expr() {
+            Some(ExprKind::Local(local)) => own.contains(local),
+            kind => !matches!(kind, Some(ExprKind::SelfAgent)),
+        })
+    };
+    let common = survey.all().filter_map(|(_, act)| match act.wait()? {
+        WaitKind::Until { condition, index } => is_common(condition).then_some(*index),
+        _ => None,
+    });
+    common.collect()
+}
+
+/// The variables of a lambda or a comprehension.
+fn bound_locals(act: &Act) -> Vec<LocalId> {
+    match act.expr() {
+        Some(ExprKind::Lambda { parameter, .. }) => vec![*parameter],
+        Some(ExprKind::Comprehension(comprehension)) => {
+            let clauses = comprehension.clauses.iter();
+            let bindings =
+                clauses.filter_map(|clause| if let Clause::For(binding) = clause { Some(binding) } else { None });
+            bindings.flat_map(|binding| std::iter::once(binding.item).chain(binding.extra)).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
