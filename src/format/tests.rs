@@ -37,8 +37,15 @@ fn the_style_is_left_as_it_is() {
 }
 
 #[test]
-fn spaces_indentation_and_line_end_style_make_no_difference() {
-    assert_eq!(formatted(&respaced(SAMPLE, |_, _| " \t ").replace('\n', "\r\n")), SAMPLE);
+fn windows_line_ends_are_kept() {
+    let windows = SAMPLE.replace('\n', "\r\n");
+    assert_eq!(formatted(&windows), windows);
+    assert_eq!(formatted("a=1\r\nb=2\nc=3"), "a = 1\r\nb = 2\r\nc = 3\r\n");
+}
+
+#[test]
+fn spaces_and_indentation_make_no_difference() {
+    assert_eq!(formatted(&respaced(SAMPLE, |_, _| " \t ")), SAMPLE);
     assert_eq!(formatted(&respaced(SAMPLE, |_, gap| &gap[..gap.len().min(1)])), SAMPLE);
 }
 

@@ -51,11 +51,7 @@ fn mention_at(view: &View, position: Position) -> Option<Mention> {
 /// Nothing for a file with a syntax error. The edit leaves out the lines that stay the same at either end.
 pub fn formatting(file: &Lines) -> Option<Vec<TextEdit>> {
     let old = &file.source.text;
-    let mut new = format::format(&file.source).ok()?;
-    // The editor decides how its lines end.
-    if old.contains("\r\n") {
-        new = new.replace('\n', "\r\n");
-    }
+    let new = format::format(&file.source).ok()?;
     let same = |(old, new): (&str, &str)| (old == new).then_some(old.len());
     let head: usize = lines(old).zip(lines(&new)).map_while(same).sum();
     let tail: usize = lines(&old[head..]).rev().zip(lines(&new[head..]).rev()).map_while(same).sum();
