@@ -3,21 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Compiler;
 use crate::check::tree::{Expr, ExprKind, Param, StatementKind, TextPart};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::DEFAULT_STEPS;
-use crate::random::Seed;
 use crate::runtime::{Cause, Code, Datum, Fault, Repr, Run, Sealed, Settings, Value, Word};
 use crate::types::Type;
 
 impl Compiler<'_> {
     /// Gives a value to each param that has none yet.
     pub fn settle_params(&mut self, set: &[Option<Datum>]) -> Result<(), Diagnostic> {
+        let mut run = None;
         for (index, param) in self.model.params.iter().enumerate().skip(self.outline.params.len()) {
             let (datum, folder) = match set.get(index) {
                 Some(Some(datum)) => (datum.clone(), PathBuf::new()),
-                _ => (self.default_of(param)?, self.folder_of(param.span)),
+                _ => (self.default_of(param, &mut run)?, self.folder_of(param.span)),
             };
             if param.is_path {
                 self.outline.path_params.push((datum.to_string(), folder));
@@ -27,7 +29,8 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn default_of(&mut self, param: &Param) -> Result<Datum, Diagnostic> {
+    /// All defaults share one `run`, since making it takes time in step with the whole model.
+    fn default_of(&mut self, param: &Param, run: &mut Option<Run>) -> Result<Datum, Diagnostic> {
         if let [statement] = &self.model.bodies[param.default].statements[..]
             && let StatementKind::Return(Some(value)) = &statement.kind
         {
@@ -37,16 +40,18 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
-        let mut bodies: Vec<_> = (0..self.model.bodies.len()).map(|id| self.outline_of(id)).collect();
-        let mut compiled = vec![false; bodies.len()];
+        let run = run.get_or_insert_with(|| {
+            let bodies = (0..self.model.bodies.len()).map(|id| self.outline_of(id)).collect();
+            Run::new(&self.program(bodies), Settings::default(), Box::new(Sealed), Arc::default())
+        });
+        let mut compiled = FxHashSet::default();
         self.called = vec![param.default];
         while let Some(id) = self.called.pop() {
-            if !std::mem::replace(&mut compiled[id], true) {
-                bodies[id] = self.body(id);
+            if compiled.insert(id) {
+                let body = self.body(id);
+                run.define(id, body, self.outline.literals);
             }
         }
-        let settings = Settings { seed: Seed::default(), ties: None, horizon: None, warmup: None };
-        let mut run = Run::new(&self.program(bodies), settings, Box::new(Sealed), Arc::default());
         run.allow_steps(DEFAULT_STEPS);
         let explain = |fault: Fault| if fault.cause() == Cause::Interrupted { too_many_steps() } else { fault };
         let value = run.evaluate(param.default).map_err(explain).and_then(|value| Datum::of(&value, &param.ty));

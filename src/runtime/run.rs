@@ -15,13 +15,13 @@ use super::measured::Epoch;
 use super::memory::Arena;
 use super::process::Processes;
 use super::schedule::{Action, Hooks};
-use super::{Agent, Cause, Fault, Host, Observer, Outcome, Program, Slot, Value, float_text};
+use super::{Agent, Body, Cause, Fault, Host, Observer, Outcome, Program, Slot, Value, float_text};
 use crate::engine::{Engine, EventId, Ties};
 use crate::random::{Seed, Stream};
 use crate::{headroom, limits};
 
 /// What the command line can choose, over what the model says.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
     pub seed: Seed,
     pub ties: Option<Ties>,
@@ -119,6 +119,15 @@ impl Run {
         self.program = Rc::new(program.clone());
         self.fit_program();
         self.conditions.renumber(replaced);
+    }
+
+    /// Gives code to one function, after which the program has `literals` string literals in all.
+    pub fn define(&mut self, id: usize, function: Body, literals: usize) {
+        let program = Rc::make_mut(&mut self.program);
+        program.largest_frame = program.largest_frame.max(function.frame);
+        program.bodies[id] = function;
+        Arc::make_mut(&mut program.outline).literals = literals;
+        self.fit_program();
     }
 
     fn fit_program(&mut self) {
