@@ -24,7 +24,7 @@ pub(super) fn function(name: &str, arguments: &[&str]) -> Option<String> {
         ("range" | "arange", [from, to]) => return Some(format!("write `{from}..{to}`")),
         ("seq", [from, to]) => return Some(format!("write `{from}..={to}`")),
         ("int" | "Int" | "trunc", _) => {
-            return Some(format!("write `floor({first})` or `round({first})`; for text, `parse_int({first})`"));
+            return Some(format!("write `floor({first})` or `round({first})`; to read text, use `parse_int`"));
         }
         ("length" | "size" | "nrow" | "nchar", _) => return Some(format!("write `len({first})`")),
         ("enumerate", _) => return Some(format!("write `for i, x in {first}`")),

@@ -90,7 +90,6 @@ impl Pass<'_> {
         let subject = match (signature.form, parameter.and_then(|place| signature.parameters.get(place))) {
             (Form::Index, _) if matches!(given[0].value.ty, Type::Map(..)) => "a key of this map".into(),
             (Form::Index, _) => "an index".into(),
-
             (_, None) if signature.receiver.is_some() => {
                 format!("for {callee}, `{}`", quoted(self.sources, value.span))
             }
@@ -115,6 +114,8 @@ impl Pass<'_> {
             (_, Type::Float) if is_item && wanted == Type::Int => {
                 error.help(to_hold_fractions(quoted(self.sources, given[0].value.span)))
             }
+            ("[]", Type::Int) if wanted == Type::Cell => error
+                .help(format!("give both coordinates at once: `{}[x, y]`", quoted(self.sources, given[0].value.span))),
             ("diffuse", Type::Grid(_)) => error.help("start the grid with a Float, as in `grid(width, height, 0.0)`"),
             ("join", Type::List(_)) => error.help(format!("make text of each: `join(str(x) for x in {text})`")),
             ("count", Type::List(_) | Type::Set(_)) => error

@@ -1,4 +1,4 @@
-//! Syntax tree to typed tree. Every rejection is made here or in `syntax`.
+//! Syntax tree to typed tree, or the reasons for rejecting the model.
 
 mod analysis;
 mod annotations;

@@ -198,11 +198,14 @@ impl Pass<'_> {
         }
         self.close_freely(&mut collection);
         let held = match &collection.ty {
-            Type::List(held) | Type::Set(held) | Type::Map(held, _) | Type::Network(held) => (**held).clone(),
+            Type::List(held) | Type::Set(held) | Type::Map(held, _) | Type::Space(held) | Type::Network(held) => {
+                (**held).clone()
+            }
             Type::Str | Type::Unknown => collection.ty.clone(),
             other => {
                 let help = matches!(other, Type::Store(_)).then(|| "look in its `.items`".into());
-                let error = Diagnostic::error("`in` needs a list, set, map, network or string").at(collection.span);
+                let error =
+                    Diagnostic::error("`in` needs a list, set, map, space, network or string").at(collection.span);
                 return self.reject(error.label(format!("this is {}", a(other))).help_if_any(help));
             }
         };

@@ -138,6 +138,7 @@ impl Pass<'_> {
                     Type::Int => Some(format!("to count from 0, write `0..{text}`")),
                     Type::Store(_) => Some(format!("write `{text}.items`")),
                     Type::Grid(_) => Some(format!("write `{text}.cells`")),
+                    Type::Space(kind) => Some(format!("write `[a for a in {kind}.all if a in {text}]`")),
                     Type::Network(_) => Some(format!("write `{text}.nodes`")),
                     _ => None,
                 };

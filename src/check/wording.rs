@@ -72,7 +72,10 @@ pub(super) fn mismatch(subject: &str, wanted: &Type, found: &Expr, sources: &Sou
         (Type::Bool, Type::Event) => format!("did you mean `{text}.pending`?"),
         (Type::Int | Type::Float, Type::Bool) => format!("write `if {text} {{ 1 }} else {{ 0 }}`"),
         (Type::Int | Type::Float, Type::Str) if matches!(found.kind, ExprKind::Text(_)) => {
-            "a number has no quotes".into()
+            match text.trim_matches('"').trim() {
+                number if number.parse().is_ok_and(f64::is_finite) => format!("write `{number}`, without quotes"),
+                _ => return error,
+            }
         }
         (Type::Int, Type::Str) => format!("to read a number from text, write `parse_int({text})`"),
         (Type::Float, Type::Str) => format!("to read a number from text, write `parse_float({text})`"),

@@ -159,6 +159,7 @@ impl Compiler<'_> {
                 u64::from(match collection {
                     Value::List(list) => list.read().contains(&item),
                     Value::Map(map) => map.read().contains_key(&item),
+                    Value::Space(space) => space.borrow().position(item.word()).is_ok(),
                     Value::Network(network) => network.borrow().contains(&item),
                     text => text.get::<Rc<String>>().contains(&**item.get::<Rc<String>>()),
                 })

@@ -80,6 +80,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
         "Takes out the link from `a` to `b`, and says whether there was one.",
         |call| call.with3(|_, network: Network, a: Value, b: Value| Ok(network.borrow_mut().unlink(&a, &b))),
     ),
+    builtin("len(xs: Network<K>) -> Int", &[], "How many nodes the network has.", |call| {
+        call.with1(|_, network: Network| Ok(network.borrow().nodes().len()))
+    }),
     builtin("Network<K>.nodes -> [K]", &[Fresh], "A new list of the nodes, in the order added.", |call| {
         call.with1(|_, network: Network| gather(network.borrow().nodes().cloned()))
     }),

@@ -33,6 +33,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
     builtin("Space<A>.height -> Float", &[], "Its extent along y.", |call| {
         call.on0(|_, space: &Space| Ok(space.borrow().height()))
     }),
+    builtin("len(xs: Space<A>) -> Int", &[], "How many agents are in the space.", |call| {
+        call.on0(|_, space: &Space| Ok(space.borrow().member_count()))
+    }),
     builtin("Space<A>.place(a: A, x: Float, y: Float)", &[Changes], "Adds or moves an agent.", |call| {
         let kind = Kind::of(&call);
         call.on3(move |run, space, agent: u64, x: f64, y: f64| kind.place(run, space, agent, Point { x, y }))
