@@ -12,7 +12,6 @@ use crate::headroom;
 use crate::model::{Files, Loaded, find_param, on_deep_stack, parse_value};
 use crate::random::Seed;
 use crate::runtime::{Datum, Host, Run, Settings};
-use crate::spatial::Picture;
 
 /// A checked model, with any params that have been set.
 ///
@@ -76,7 +75,7 @@ impl Model {
         let (model, sources) = (self.checker.get().model(), self.checker.get().sources());
         deeply(|| {
             let program = compile(model, sources, &self.set).map_err(|error| Error::of(&[error], sources))?;
-            let settings = Settings { seed: Seed { seed, run: replication }, ties: None, horizon: None, warmup: None };
+            let settings = Settings { seed: Seed { seed, run: replication }, ..Settings::default() };
             let (host, interrupt) =
                 (Listener { files: Arc::clone(&self.files), printed: String::new() }, Interrupt::default());
             let mut run = Run::new(&program, settings, Box::new(host), interrupt.flag());
@@ -183,22 +182,4 @@ impl Host for Listener {
     fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String> {
         self.files.read(path)
     }
-
-    fn wants_rows(&self) -> bool {
-        false
-    }
-
-    fn record(&mut self, _: usize, _: f64, _: &[Datum]) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn wants_frames(&self) -> bool {
-        false
-    }
-
-    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn warn(&mut self, _: Diagnostic) {}
 }

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Sources, decode};
-use crate::random::Seed;
 use crate::runtime::{Failure, Halt, Program, Run, Sealed, Settings};
 use crate::{compile, format, library, limits, syntax};
 
@@ -79,8 +78,7 @@ fn enter_last_line(text: &str) {
 
 fn run_briefly(program: &Program) {
     let (cut_off, (done, timer)) = (Arc::new(AtomicBool::new(false)), mpsc::channel::<()>());
-    let settings = Settings { seed: Seed::default(), ties: None, horizon: None, warmup: None };
-    let mut run = Run::new(program, settings, Box::new(Sealed), cut_off.clone());
+    let mut run = Run::new(program, Settings::default(), Box::new(Sealed), cut_off.clone());
     thread::spawn(move || cut_off.store(timer.recv_timeout(RUN_TIME).is_err(), Ordering::Relaxed));
     let mut to_reports = || -> Result<_, Failure> {
         run.start()?;

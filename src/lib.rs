@@ -25,49 +25,27 @@ pub use cli::main as command_line;
 pub use headroom::Allocator;
 
 mod api;
-
 mod check;
-
 mod cli;
-
 mod compile;
-
 mod diagnostic;
-
 mod engine;
-
 mod experiment;
-
 mod format;
-
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
-
 mod headroom;
-
 mod library;
-
 mod limits;
-
 mod lsp;
-
 mod model;
-
 mod output;
-
 mod random;
-
 mod repl;
-
 mod runtime;
-
 mod spatial;
-
 mod stats;
-
 mod syntax;
-
 mod table;
-
 mod types;

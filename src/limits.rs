@@ -48,9 +48,6 @@ pub const SOURCE_DEPTH: usize = 20;
 /// Bytes of stack for each thread that checks or runs a model.
 pub const STACK_BYTES: usize = 128 << 20;
 
-/// Bytes in a display's name, which is also a folder's.
-pub const DISPLAY_NAME_BYTES: usize = 200;
-
 /// The longest side of a space or display. Its inverse is the shortest. Squared distances then stay in range.
 pub const SIDE_LENGTH: f64 = 1e100;
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::{Builtin, Call, builtin, shown};
-use crate::limits::DISPLAY_NAME_BYTES;
+use crate::limits::FILE_NAME_BYTES;
 use crate::runtime::{Code, Display, Fault, Grid, List, Outcome, Run, Value};
 use crate::spatial::{Canvas, Cell, Colour, Point, Scale};
 use crate::types::Effect::{Changes, Fresh, InputOutput};
@@ -82,10 +82,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
 
 fn display(run: &mut Run, name: Str, width: f64, height: f64) -> Outcome<Rc<Display>> {
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
-    if !is_plain || !(1..=DISPLAY_NAME_BYTES).contains(&name.len()) {
-        let rule = format!(
-            "it names a folder, so use only letters, digits, `_` and `-`, from 1 to {DISPLAY_NAME_BYTES} bytes"
-        );
+    if !is_plain || !(1..=FILE_NAME_BYTES).contains(&name.len()) {
+        let rule =
+            format!("it names a folder, so use only letters, digits, `_` and `-`, from 1 to {FILE_NAME_BYTES} bytes");
         return Err(
             Fault::new(format!("{} cannot be a display's name", shown(&Value::Str(name), &Type::Str))).help(rule)
         );

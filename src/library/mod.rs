@@ -24,11 +24,11 @@ mod networks;
 mod ordering;
 mod random;
 mod reducers;
+mod resources;
 mod run;
 mod spaces;
 mod statistics;
 mod strings;
-mod waiting;
 
 #[cfg(test)]
 mod tests;
@@ -52,7 +52,7 @@ const TOPICS: &[(&str, &[Builtin])] = &[
     ("Strings", strings::BUILTINS),
     ("Random numbers", random::BUILTINS),
     ("Tallies and levels", statistics::BUILTINS),
-    ("Resources, stores and tanks", waiting::BUILTINS),
+    ("Resources, stores and tanks", resources::BUILTINS),
     ("Data", data::BUILTINS),
     ("Grids", grids::BUILTINS),
     ("Spaces", spaces::BUILTINS),

@@ -12,14 +12,28 @@ use crate::engine::EventId;
 use crate::spatial::Picture;
 use crate::types::Type;
 
+/// Rows, frames and warnings are dropped unless a host takes them.
 pub trait Host: Any {
     fn print(&mut self, line: &str) -> Result<(), String>;
     fn read_file(&mut self, path: &Path) -> Result<Arc<[u8]>, String>;
-    fn wants_rows(&self) -> bool;
-    fn record(&mut self, table: usize, time: f64, cells: &[Datum]) -> Result<(), String>;
-    fn wants_frames(&self) -> bool;
-    fn frame(&mut self, display: &str, picture: Picture) -> Result<(), String>;
-    fn warn(&mut self, warning: Diagnostic);
+
+    fn wants_rows(&self) -> bool {
+        false
+    }
+
+    fn record(&mut self, _table: usize, _time: f64, _cells: &[Datum]) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn wants_frames(&self) -> bool {
+        false
+    }
+
+    fn frame(&mut self, _display: &str, _: Picture) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn warn(&mut self, _: Diagnostic) {}
 }
 
 /// For code that the checker has shown to do no input or output: params' defaults and background jobs.
@@ -33,24 +47,6 @@ impl Host for Sealed {
     fn read_file(&mut self, _: &Path) -> Result<Arc<[u8]>, String> {
         Err("no file can be read here".into())
     }
-
-    fn wants_rows(&self) -> bool {
-        false
-    }
-
-    fn record(&mut self, _: usize, _: f64, _: &[Datum]) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn wants_frames(&self) -> bool {
-        false
-    }
-
-    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn warn(&mut self, _: Diagnostic) {}
 }
 
 /// Sees what happens to the schedule, and cannot change it.

@@ -8,7 +8,6 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Files;
 use crate::repl::console::{Console, Log};
 use crate::runtime::{Datum, Host};
-use crate::spatial::Picture;
 
 /// Is given the table, time and cells of each row recorded.
 pub type RowSink = Box<dyn FnMut(usize, f64, &[Datum])>;
@@ -50,10 +49,6 @@ impl Host for PromptHost {
 
     fn wants_frames(&self) -> bool {
         self.pictures
-    }
-
-    fn frame(&mut self, _: &str, _: Picture) -> Result<(), String> {
-        Ok(())
     }
 
     fn warn(&mut self, warning: Diagnostic) {

@@ -1,4 +1,4 @@
-//! Resources, stores and tanks: all of them that needs no waiting.
+//! Resources, stores and tanks: making them, and their members that do not wait.
 
 use std::rc::Rc;
 
