@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use super::plan::Plan;
 use super::workers::Work;
@@ -12,8 +13,8 @@ use crate::output::console::Stream;
 use crate::output::differences::{changed_data, differences};
 use crate::output::folder::{Folder, Trouble};
 use crate::output::journal::Contents;
-use crate::output::json;
-use crate::output::manifest::{Fingerprints, Manifest, RESULTS, Status};
+use crate::output::manifest::{Fingerprints, Manifest, RESULTS, RUNS, SUMMARY, Status};
+use crate::output::{csv, json};
 
 /// Enters in `work` the runs that the folder has already. Gives the results instead if it has them all.
 pub fn take_over(folder: &mut Folder, plan: &Plan, work: &mut Work) -> Result<Option<Vec<PointResults>>, Trouble> {
@@ -56,7 +57,7 @@ pub fn take_over(folder: &mut Folder, plan: &Plan, work: &mut Work) -> Result<Op
             Ok(None)
         }
         Status::Complete => {
-            let results = File::open(folder.path().join(RESULTS)).and_then(json::read).map_err(unreadable)?;
+            let results = read_results(folder.path()).map_err(unreadable)?;
             if results.len() != plan.design().points.len() {
                 return Err(unreadable(io::Error::other(format!("{RESULTS} does not match the manifest"))).into());
             }
@@ -65,6 +66,13 @@ pub fn take_over(folder: &mut Folder, plan: &Plan, work: &mut Work) -> Result<Op
             Ok(Some(results))
         }
     }
+}
+
+fn read_results(folder: &Path) -> io::Result<Vec<PointResults>> {
+    let open = |name| File::open(folder.join(name));
+    let mut results = json::read(open(RESULTS)?)?;
+    csv::restore_infinities(&mut results, open(RUNS)?, open(SUMMARY)?)?;
+    Ok(results)
 }
 
 pub fn occupied(earlier: &Manifest, place: &str) -> Diagnostic {

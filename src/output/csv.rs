@@ -1,7 +1,9 @@
 //! The CSV files of a results folder.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+
+use csv::StringRecord;
 
 use crate::experiment::{Design, PointResults};
 use crate::runtime::{Datum, float_text};
@@ -120,6 +122,33 @@ pub fn write_summary(to: &mut impl Write, design: &Design, points: &[PointResult
             own.into_iter().chain([difference.mean, difference.low, difference.high]).for_each(|x| row.float(x));
             row.end_row();
             to.write_all(&row.0)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts back the infinities that JSON holds as `null`, from runs.csv and summary.csv.
+pub fn restore_infinities(points: &mut [PointResults], runs: impl Read, summary: impl Read) -> io::Result<()> {
+    let infinity = |row: &StringRecord, from_end: usize| {
+        row.iter().nth_back(from_end)?.parse().ok().filter(|number: &f64| number.is_infinite())
+    };
+    // The reports come last, but for `error`.
+    let names = PointResults::report_names(points);
+    let columns: HashMap<String, usize> = names.iter().rev().map(|name| name.to_string()).zip(1..).collect();
+    let outcomes = points.iter_mut().flat_map(|point| &mut point.runs);
+    for (outcome, row) in outcomes.zip(csv::Reader::from_reader(runs).records()) {
+        let row = row?;
+        for (name, value) in outcome.reports.iter_mut().filter(|(_, value)| *value == Datum::None) {
+            *value = columns.get(&**name).and_then(|column| infinity(&row, *column)).map_or(Datum::None, Datum::Float);
+        }
+    }
+    let estimates = points.iter_mut().flat_map(|point| point.summary.values_mut());
+    for (estimate, row) in estimates.zip(csv::Reader::from_reader(summary).records()) {
+        let row = row?;
+        let own = [&mut estimate.mean, &mut estimate.sd, &mut estimate.low, &mut estimate.high];
+        let differences = estimate.difference.iter_mut().flat_map(|it| [&mut it.mean, &mut it.low, &mut it.high]);
+        for (figure, column) in own.into_iter().chain(differences).zip((0..7).rev()) {
+            *figure = figure.or(infinity(&row, column));
         }
     }
     Ok(())

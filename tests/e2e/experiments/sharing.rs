@@ -37,3 +37,16 @@ fn the_manifests_command_gives_the_same_folder() {
     sandbox.sim(&format!("{} --out second", &manifest["command"].as_str().unwrap()["sim".len()..])).exits(0);
     assert_same_files(&sandbox, "first", "second");
 }
+
+#[test]
+fn resuming_complete_results_shows_them_as_they_were_shown() {
+    let model = "param k = 1\nreport low = -inf\nreport far = if k > 1 { inf } else { 2.5 }\n\
+                 report gap = if k > 5 { k } else { none }\n";
+    let sandbox = crate::sandbox::Sandbox::with_model(model);
+    for (folder, flags) in [("one", ""), ("many", "--sweep k=1,2 --runs 2")] {
+        let command = format!("run m.sim {flags} --out {folder} --resume");
+        let first = sandbox.sim(&command).exits(0).out;
+        assert!(first.contains("-inf"), "{first}");
+        assert_eq!(sandbox.sim(&command).exits(0).says("complete already").out, first);
+    }
+}
