@@ -131,8 +131,8 @@ impl Tally {
     pub fn distribution(&self) -> Option<Distribution> {
         let (mean, min, max) = (self.mean()?, self.min()?, self.max()?);
         Some(match &*self.values.borrow() {
-            Values::Exact { values, .. } => Distribution::new(mean, min, max, 52, values.iter().map(|&x| (x, 1))),
-            Values::Sketched(sketch) => Distribution::new(mean, min, max, KEPT_BITS, sketch.counts()),
+            Values::Exact { values, .. } => Distribution::new(mean, min, max, 52, || values.iter().map(|&x| (x, 1))),
+            Values::Sketched(sketch) => Distribution::new(mean, min, max, KEPT_BITS, || sketch.counts()),
         })
     }
 }

@@ -10,11 +10,13 @@ pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Optio
     let mut present = named.iter().filter_map(|(_, distribution)| distribution.as_ref());
     let mut all = present.next()?.clone();
     present.for_each(|distribution| all.merge(distribution));
-    let bins = all.histogram((2.0 * (all.count() as f64 / named.len() as f64).sqrt()).clamp(12.0, 60.0) as usize);
+    let range = all.bulk();
+    let bulk = all.within(&range);
+    let bins = bulk.histogram((2.0 * (all.count() as f64 / named.len() as f64).sqrt()).clamp(12.0, 60.0) as usize);
     // A bar stands over the whole numbers that it counts.
     let shift = if all.is_whole() { 0.5 } else { 0.0 };
     // Values that differ only by rounding would get bars too thin to see.
-    let size = all.min().abs().max(all.max().abs());
+    let size = all.min().max(range.start).abs().max(all.max().min(range.end).abs());
     let is_one_value = bins.width * (bins.counts.len() as f64) < size * NARROWEST * 10.0;
     let width = if is_one_value { size / 10.0 } else { bins.width };
 
@@ -22,7 +24,7 @@ pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Optio
         if is_one_value {
             return vec![Some(Sample { x: all.mean() - width / 2.0, y: 100.0, ..Sample::default() })];
         }
-        let own = distribution.histogram(usize::MAX);
+        let own = distribution.within(&range).histogram(usize::MAX);
         let mut shares = vec![0.0; bins.counts.len()];
         for (bin, &count) in own.counts.iter().enumerate() {
             let edge = own.start + bin as f64 * own.width;
@@ -36,10 +38,16 @@ pub fn histogram(title: &str, named: &[(String, Option<Distribution>)]) -> Optio
         name: name.clone(),
         samples: distribution.as_ref().map(percentages).unwrap_or_default(),
     });
-    let subtitle = match named {
+    let mut subtitle = match named {
         [_] => format!("% of {}; mean {}", counted(all.count(), "value"), brief(all.mean())),
         _ => "% of values".to_owned(),
     };
+    if let left_out @ 1.. = all.count() - bulk.count() {
+        let ends = [(range.start, "down", all.min()), (range.end, "up", all.max())];
+        let ends = ends.iter().filter(|end| end.0.is_finite()).map(|(_, way, to)| format!("{way} to {}", brief(*to)));
+        subtitle +=
+            &format!("; {} off the plot, {}", counted(left_out, "value"), ends.collect::<Vec<_>>().join(" and "));
+    }
     let (title, x_name) = (title.to_owned(), "value".to_owned());
     let style = Style::Bars { width, of_whole_numbers: all.is_whole() };
     Some(Plot { title, subtitle, x_name, style, series: series.collect() })
@@ -73,6 +81,18 @@ mod tests {
         assert_eq!(bars(&plot.series[0]), [(0.0, 50.0), (8.0, 50.0)]);
         assert!(plot.series[1].samples.is_empty());
         assert_eq!(bars(&plot.series[2]), [(0.0, 50.0), (88.0, 50.0)]);
+    }
+
+    #[test]
+    fn a_far_tail_is_left_off_and_mentioned() {
+        for (sign, note) in [(1.0, "2 values off the plot, up to 5,000"), (-1.0, "down to −5,000")] {
+            // Each of 0 to 9 is 9.9% of the values.
+            let values = (0..990).map(|i| f64::from(i % 10)).chain([3.0; 8]).chain([900.0, 5000.0]);
+            let plot = histogram("", &[of(&values.map(|x| sign * x).collect::<Vec<_>>())]).unwrap();
+            let heights: Vec<f64> = bars(&plot.series[0]).iter().map(|bar| bar.1).collect();
+            assert_eq!((heights.len(), heights[0], heights[9]), (10, 9.9, 9.9));
+            assert!(plot.subtitle.ends_with(note), "{}", plot.subtitle);
+        }
     }
 
     #[test]
