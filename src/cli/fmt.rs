@@ -1,7 +1,7 @@
 //! `sim fmt`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -9,7 +9,7 @@ use clap::{Args, ValueHint};
 use super::{Exit, fail};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::format::format;
-use crate::model::{folder_of, is_standard_input, read_source, reason, source_name};
+use crate::model::{folder_of, is_standard_input, read_source, reason, source_name, write_whole};
 use crate::output::console::{self, Stream};
 use crate::output::folder::Trouble;
 
@@ -69,25 +69,10 @@ fn format_file(path: &Path, only_check: bool) -> Result<Exit, Trouble> {
             Stream::Out.line(&source.name);
             return Ok(Exit::Failed);
         }
-        Ok(text) => replace(path, &text).map_err(|error| {
+        Ok(text) => write_whole(path, &text).map_err(|error| {
             let message = format!("cannot write {}: {}", source.name, reason(&error));
             Trouble::Unwritten(Diagnostic::error(message).note("it is as it was"))
         })?,
     }
     Ok(Exit::Done)
-}
-
-/// Replaces all of the file or none of it. A link is followed, and permissions are kept.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let mut draft = tempfile::NamedTempFile::new_in(folder_of(&path))?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }

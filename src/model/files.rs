@@ -1,8 +1,8 @@
-//! Reading files, with a limit on their size.
+//! Reading files, with a limit on their size, and writing them whole.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -73,6 +73,24 @@ pub fn reason(error: &io::Error) -> String {
             None => error.to_string(),
         },
     }
+}
+
+/// Writes all of the file or none of it. A link is followed, and permissions are kept.
+pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+    let old = if path.symlink_metadata().is_ok() { Some(path.metadata()?) } else { None };
+    match &old {
+        Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Some(old) if !old.is_file() => return Err(io::Error::other("it is not an ordinary file")),
+        Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        _ => {}
+    }
+    let path = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let mut draft = tempfile::Builder::new().make_in(super::folder_of(&path), |path| File::create_new(path))?;
+    old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 pub(super) fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {

@@ -11,7 +11,7 @@ use std::thread;
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, decode};
 use crate::{library, limits};
-pub use files::{DataFile, Files, fingerprint, reason, seen_from};
+pub use files::{DataFile, Files, fingerprint, reason, seen_from, write_whole};
 pub use flags::{Flags, TieOrder, assignment, time, whole_number};
 pub use params::{find_param, parse_value, without_separators};
 

@@ -3,6 +3,7 @@
 use super::session::Session;
 use super::trouble::{Attempt, refusal};
 use crate::diagnostic::Diagnostic;
+use crate::syntax::{TokenKind, tokens};
 
 pub struct Command {
     /// Its name, then its arguments; those in brackets may be left out.
@@ -159,9 +160,15 @@ pub fn split(line: &str) -> Option<(&str, &str)> {
 
 pub fn dispatch(session: &mut Session, name: &str, argument: &str) -> Attempt {
     let Some(command) = named(name) else { return Err(unknown(name).into()) };
-    let argument = if command.completes == Argument::Expression { argument } else { without_comment(argument) };
+    let argument =
+        if command.completes == Argument::Expression { code_of(argument) } else { without_comment(argument) };
     command.check_presence(argument)?;
     (command.run)(session, argument)
+}
+
+fn code_of(expression: &str) -> &str {
+    let comment = tokens(expression).into_iter().find(|(_, kind)| *kind == TokenKind::Comment);
+    comment.map_or(expression, |(range, _)| expression[..range.start].trim_end())
 }
 
 /// A comment begins at a `#` that begins a word outside quotes.

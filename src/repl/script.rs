@@ -1,21 +1,24 @@
 //! Lines that come from a file or a pipe, and the file that `:save` writes.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use super::commands;
+use super::console::clipped;
 use super::session::Session;
 use super::timeline::{Act, Culprit, Phase};
 use super::trouble::{Attempt, refusal};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, decode};
 use crate::limits;
+use crate::model::{read_import, write_whole};
 use crate::runtime::float_text;
 use crate::syntax::{TokenKind, is_unfinished, tokens};
 
 /// The lines between these two are one entry, whatever they hold.
 const OPEN: &str = ":{";
 const CLOSE: &str = ":}";
+/// Marks a line that is not UTF-8, so that its whole entry can be refused.
+const GARBLED: &str = " #\0";
 const SHORT_ENTRY: usize = 4096;
 const HEADER: &str = "# Saved by the sim REPL.";
 
@@ -39,7 +42,11 @@ impl<R: BufRead> Entries<R> {
         if (&mut self.input).take(limits::SOURCE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
             return Ok(None);
         }
-        let line = crate::diagnostic::decode(&bytes).map_err(|_| io::Error::other("a line is not UTF-8 text"))?;
+        if bytes.contains(&0) {
+            return Err(io::Error::other("it is not UTF-8 text"));
+        }
+        let line =
+            decode(&bytes).unwrap_or_else(|_| format!("{}{GARBLED}", String::from_utf8_lossy(&bytes).trim_end()));
         Ok(Some(line.trim_end_matches(['\n', '\r']).into()))
     }
 
@@ -121,6 +128,10 @@ impl Session {
         while !(self.has_quit || self.abandons_sourcing) {
             match entries.read() {
                 Ok(None) => return,
+                Ok(Some(entry)) if entry.contains(GARBLED) => self.attend(|_| {
+                    let line = entry.lines().find_map(|line| line.strip_suffix(GARBLED)).unwrap_or_default();
+                    Err(refusal(format!("`{}` is not UTF-8 text", clipped(line, 60)), "save the file as UTF-8"))
+                }),
                 Ok(Some(entry)) => self.handle(&entry),
                 Err(error) => {
                     return self.attend(|_| Err(Diagnostic::error(format!("cannot read on: {error}")).into()));
@@ -136,9 +147,10 @@ impl Session {
             return Err(refusal(message, "look for a file that sources itself"));
         }
         let path = commands::path(argument);
-        let file = File::open(&path).map_err(|error| file_problem("read", &path, &error))?;
+        let text = read_import(&path).and_then(|bytes| decode(&bytes).map_err(io::Error::other));
+        let text = text.map_err(|error| file_problem("read", &path, &error))?;
         self.sourcing += 1;
-        self.follow(BufReader::new(file));
+        self.follow(text.as_bytes());
         self.sourcing -= 1;
         self.abandons_sourcing &= self.sourcing > 0;
         Ok(())
@@ -146,7 +158,7 @@ impl Session {
 
     pub fn save(&mut self, argument: &str) -> Attempt {
         let path = commands::path(argument);
-        let is_model = path.extension().is_some_and(|extension| extension == "sim");
+        let is_model = path.is_file() && path.extension().is_some_and(|extension| extension == "sim");
         if is_model && std::fs::read(&path).is_ok_and(|old| !old.is_empty() && !old.starts_with(HEADER.as_bytes())) {
             let message = format!("{} looks like a model, so it is not overwritten", path.display());
             return Err(refusal(message, "choose another name, such as `state.repl`"));
@@ -186,15 +198,6 @@ impl Session {
 
 fn is_one_entry(text: &str) -> bool {
     Entries::new(text.as_bytes()).read().is_ok_and(|first| first.as_deref() == Some(text))
-}
-
-/// Leaves an older file as it was if the new one cannot be written.
-fn write_whole(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path)?;
-    Ok(())
 }
 
 fn file_problem(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {

@@ -48,7 +48,8 @@ impl Chart {
         // An odd number of lines has a middle one to label.
         let lines = console.size.1.saturating_sub(6).clamp(5, MOST_LINES) | 1;
         let labels = [(0, values.high), (lines / 2, values.low.midpoint(values.high)), (lines - 1, values.low)];
-        let labels = labels.map(|(line, value)| (line, label(value)));
+        let labels = if values.low < values.high { &labels[..] } else { &labels[1..2] };
+        let labels: Vec<_> = labels.iter().map(|&(line, value)| (line, label(value))).collect();
         let margin = labels.iter().map(|(_, text)| text.len()).max().unwrap_or(0);
         let columns = console.size.0.min(MOST_COLUMNS).saturating_sub(margin + 3).max(10);
 
