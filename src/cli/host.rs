@@ -74,7 +74,7 @@ impl Host for BatchHost {
         self.keeps_frames && self.journal.is_some()
     }
 
-    fn frame(&mut self, display: &str, picture: Picture) -> Result<(), String> {
+    fn frame(&mut self, display: &str, time: f64, picture: Picture) -> Result<(), String> {
         if !is_plain_name(display) {
             return Err(format!("`{display}` cannot be the name of a folder of frames"));
         }
@@ -83,7 +83,9 @@ impl Host for BatchHost {
         if *taken > limits::FRAMES {
             return Err(format!("a run may save at most {} frames of a display", limits::FRAMES));
         }
-        self.write(|journal| journal.add(&Label::Frame { display: display.into() }, &picture.to_png()))
+        self.write(|journal| {
+            journal.add(&Label::Frame { display: display.into(), time: Some(time) }, &picture.to_png())
+        })
     }
 
     fn warn(&mut self, mut warning: Diagnostic) {

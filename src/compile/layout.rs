@@ -14,6 +14,7 @@ pub fn globals(globals: &[tree::Global]) -> (Vec<Global>, Size) {
     let mut size = Size { words: Slot::NOW.offset + 1, values: 0 };
     let placed = globals.iter().map(|global| Global {
         name: global.name.clone(),
+        ty: global.ty.clone(),
         variable: allocate(&mut size, Base::Globals, Repr::of(&global.ty)),
         read_in_background: global.read_in_background,
     });

@@ -83,6 +83,7 @@ impl<'a> Compiler<'a> {
             horizon: model.horizon,
             warmup: model.warmup,
             ties_in_order: model.ties_in_order,
+            event_numbers: Vec::new(),
         };
         Compiler {
             model,

@@ -170,10 +170,11 @@ impl Compiler<'_> {
     }
 
     pub fn event_numbered(&mut self, number: u64, span: Span) -> Code {
+        self.outline.event_numbers.push(number);
         Code::Closure(Box::new(move |run| match run.event_numbered(number) {
             Some(event) => Ok(Value::Event(run.handle(event))),
-            None => Err(Fault::new(format!("there is no event @{number} now"))
-                .help("an event is gone once it has fired or been cancelled, unless a handle to it was kept")
+            None => Err(Fault::new(format!("there has been no event @{number}"))
+                .help("`:queue` shows the numbers of those that are pending")
                 .at(span)),
         }))
     }

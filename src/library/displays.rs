@@ -75,7 +75,8 @@ pub(super) const BUILTINS: &[Builtin] = &[
                 return Ok(());
             }
             let picture = display.canvas.borrow_mut().render();
-            run.host.frame(&display.name, picture).map_err(Fault::new)
+            let now = run.now();
+            run.host.frame(&display.name, now, picture).map_err(Fault::new)
         })
     }),
 ];

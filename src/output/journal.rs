@@ -30,8 +30,8 @@ pub type Tallies = IndexMap<String, Distribution>;
 pub enum Label {
     /// Lines of a table's CSV file.
     Rows { table: usize, count: u64 },
-    /// A PNG file.
-    Frame { display: String },
+    /// A PNG file, and the time of its snapshot if the journal gives one.
+    Frame { display: String, time: Option<f64> },
     /// [`Tallies`], as JSON.
     Tallies,
     /// The [`Fingerprints`] of the data that the run read, as JSON.
@@ -44,7 +44,8 @@ impl Label {
     fn text(&self) -> String {
         match self {
             Label::Rows { table, count } => format!("rows {table} {count}"),
-            Label::Frame { display } => format!("frame {display}"),
+            Label::Frame { display, time: None } => format!("frame {display}"),
+            Label::Frame { display, time: Some(time) } => format!("frame {display} {time:e}"),
             Label::Tallies => "tallies".into(),
             Label::Data => "data".into(),
             Label::Run { point } => format!("run {point}"),
@@ -54,7 +55,10 @@ impl Label {
     fn parse(text: &str) -> Option<Label> {
         Some(match text.split(' ').collect::<Vec<_>>()[..] {
             ["rows", table, count] => Label::Rows { table: table.parse().ok()?, count: count.parse().ok()? },
-            ["frame", display] if is_plain_name(display) => Label::Frame { display: display.into() },
+            ["frame", display] if is_plain_name(display) => Label::Frame { display: display.into(), time: None },
+            ["frame", display, time] if is_plain_name(display) => {
+                Label::Frame { display: display.into(), time: Some(time.parse().ok()?) }
+            }
             ["tallies"] => Label::Tallies,
             ["data"] => Label::Data,
             ["run", point] => Label::Run { point: point.parse().ok()? },

@@ -85,6 +85,9 @@ pub struct Frames {
     pub display: String,
     pub point: usize,
     pub count: u64,
+    /// Of each snapshot; empty if they are not known.
+    #[serde(default)]
+    pub times: Vec<f64>,
 }
 
 impl TableRecord {

@@ -112,8 +112,10 @@ impl<'f> Assembly<'f> {
                 self.tables.get_mut(table).ok_or_else(unknown)?.write_all(bytes)?;
                 self.manifest.tables[table].rows[point] += count;
             }
-            Label::Frame { display } => {
-                let frames = self.frames.entry((point, display.clone())).or_insert(Frames { display, point, count: 0 });
+            Label::Frame { display, time } => {
+                let none_yet = Frames { display: display.clone(), point, count: 0, times: Vec::new() };
+                let frames = self.frames.entry((point, display)).or_insert(none_yet);
+                frames.times.extend(time);
                 frames.count += 1;
                 let (draft, mut file) = self.folder.draft(self.manifest.frame_path(frames, frames.count))?;
                 file.write_all(bytes).and_then(|()| file.flush())?;

@@ -146,6 +146,9 @@ impl Session {
                 self.console.remark(&format!("{} is passed over: {cause}", probe.title(*number)));
             }
         }
+        if let Err(trouble) = self.timeline.keep_named_events() {
+            self.console.complain(&trouble);
+        }
         for trap in &armed.names {
             if let Target::Bodies(bodies, id) = &trap.target {
                 bodies.iter().for_each(|body| set_tripwire(&mut code, *body, *id, trap.tripped.clone()));

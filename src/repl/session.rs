@@ -89,6 +89,7 @@ impl Session {
         }
         self.require_sound()?;
         self.point_out_namesakes(&code);
+        self.timeline.keep_named_events()?;
         match self.timeline.enter(text.into(), (code, entry)) {
             Ok(value) => self.echo(&value, &ty)?,
             Err(trouble) => return Err(self.undo(trouble, "the line was undone")),
@@ -171,6 +172,7 @@ impl Session {
 
     fn evaluate(&mut self, code: &Compiled, entry: &Entry) -> Attempt<Value> {
         self.require_declared(code)?;
+        self.timeline.keep_named_events()?;
         self.timeline.run.extend(&code.program);
         let outcome = self.glance(|run| run.look(entry.body));
         self.timeline.run.extend(&self.timeline.code.program);

@@ -29,7 +29,7 @@ pub trait Host: Any {
         false
     }
 
-    fn frame(&mut self, _display: &str, _: Picture) -> Result<(), String> {
+    fn frame(&mut self, _display: &str, _time: f64, _: Picture) -> Result<(), String> {
         Ok(())
     }
 

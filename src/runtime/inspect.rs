@@ -90,7 +90,12 @@ impl Run {
         })
     }
 
-    fn terms(&self, event: EventId) -> String {
+    /// The offset in the sources at which it was last scheduled or rescheduled.
+    pub fn booked_by(&self, event: EventId) -> u32 {
+        self.engine.action(event).booked_by
+    }
+
+    pub fn terms(&self, event: EventId) -> String {
         let mut terms = Vec::new();
         if let Some((period, until)) = self.engine.repetition(event) {
             terms.push(format!("every {}", float_text(period)));
@@ -149,10 +154,5 @@ impl Run {
         let agents: String =
             kinds.map(|(at, kind)| format!("; {}.count: {}", kind.name, self.population(at))).collect();
         format!("pending events: {}{agents}", self.booked())
-    }
-
-    /// The event with this number, if it is pending or a handle still refers to it.
-    pub fn event_numbered(&self, number: u64) -> Option<EventId> {
-        self.engine.ids().find(|event| number > 0 && self.engine.action(*event).number == number)
     }
 }

@@ -18,6 +18,7 @@ mod lanes;
 mod line;
 mod measured;
 mod memory;
+mod numbered;
 mod preemption;
 mod process;
 mod program;

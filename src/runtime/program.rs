@@ -34,6 +34,8 @@ pub struct Outline {
     pub horizon: Option<usize>,
     pub warmup: Option<usize>,
     pub ties_in_order: bool,
+    /// The events that the latest entry at a prompt names, as in `@12`.
+    pub event_numbers: Vec<u64>,
 }
 
 impl Program {
@@ -114,6 +116,7 @@ impl Step {
 #[derive(Clone)]
 pub struct Global {
     pub name: String,
+    pub ty: Type,
     pub variable: Variable,
     pub read_in_background: bool,
 }

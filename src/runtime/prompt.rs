@@ -29,9 +29,9 @@ impl Run {
     }
 
     fn put_ties_in_order(&mut self) -> Outcome<()> {
-        if self.engine.ids().next().is_some() {
+        if self.events_made > 0 || self.engine.ids().next().is_some() {
             let help = "enter it first, or start again with `:load MODEL --ties in-order`";
-            return Err(Fault::new("the order of ties cannot change once there are events").help(help));
+            return Err(Fault::new("the order of ties cannot change once an event has been scheduled").help(help));
         }
         let now = self.now();
         self.engine = Engine::new(Ties::InOrder, self.settings.seed.ties());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Cause, Datum, Failure, Map, Outcome, Run, Value, float_text, to_text};
+use super::{Cause, Datum, Failure, List, Map, Outcome, Run, Value, float_text, to_text};
 use crate::diagnostic::Diagnostic;
 use crate::stats::Distribution;
 use crate::types::Type;
@@ -11,6 +11,8 @@ use crate::types::Type;
 /// How many processes a warning names for each place, and how many places.
 const MOST_NAMED: usize = 3;
 const MOST_PLACES: usize = 5;
+/// A longer list or map of tallies is not part of the results.
+const MOST_TALLIES: usize = 24;
 
 impl Run {
     /// Evaluates the reports as things stand.
@@ -30,11 +32,12 @@ impl Run {
         })
     }
 
-    /// The global tallies that hold anything.
+    /// The global tallies that hold anything, with those in small global lists and maps as `name[key]`.
     pub fn tallies(&self) -> Vec<(String, Distribution)> {
         let globals = self.program.outline.globals.iter();
-        let tallies = globals.filter_map(|global| match global.variable.get(self) {
-            Value::Tally(tally) => Some((global.name.clone(), tally.get(self.epoch).distribution()?)),
+        let values = globals.flat_map(|global| named_tallies(&global.name, global.variable.get(self), &global.ty));
+        let tallies = values.filter_map(|(name, value)| match value {
+            Value::Tally(tally) => Some((name, tally.get(self.epoch).distribution()?)),
             _ => None,
         });
         tallies.collect()
@@ -80,6 +83,23 @@ impl Run {
             warning = warning.note("passive events were left, but they do not keep a run going");
         }
         self.host.warn(warning);
+    }
+}
+
+fn named_tallies(name: &str, value: Value, ty: &Type) -> Vec<(String, Value)> {
+    let is_tally = |ty: &Type| *ty.required() == Type::Tally;
+    let entry = |key: String, tally: &Value| (format!("{name}[{key}]"), tally.clone());
+    match ty.required() {
+        _ if value.is_none() => Vec::new(),
+        Type::Tally => vec![(name.into(), value)],
+        Type::List(item) if is_tally(item) && value.get::<Rc<List>>().read().len() <= MOST_TALLIES => {
+            value.get::<Rc<List>>().read().iter().enumerate().map(|(at, it)| entry(at.to_string(), it)).collect()
+        }
+        Type::Map(key_type, item) if is_tally(item) && value.get::<Rc<Map>>().read().len() <= MOST_TALLIES => {
+            let map = value.get::<Rc<Map>>().read();
+            map.iter().filter_map(|(key, it)| Some(entry(to_text(key, key_type).ok()?, it))).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -13,6 +13,7 @@ use super::agents::{Agents, NO_AGENT};
 use super::conditions::Conditions;
 use super::measured::Epoch;
 use super::memory::Arena;
+use super::numbered::Kept;
 use super::process::Processes;
 use super::schedule::{Action, Hooks};
 use super::{Agent, Body, Cause, Fault, Host, Observer, Outcome, Program, Slot, Value, float_text};
@@ -54,6 +55,7 @@ pub struct Run {
     pub(super) current: Option<EventId>,
     pub(super) events_fired: u64,
     pub(super) events_made: u64,
+    pub(super) kept: Kept,
     pub(super) pause_asked: bool,
     pub(super) stopped: bool,
     pub(super) observer: Option<Box<dyn Observer>>,
@@ -95,6 +97,7 @@ impl Run {
             current: None,
             events_fired: 0,
             events_made: 0,
+            kept: Kept::default(),
             pause_asked: false,
             stopped: false,
             observer: None,

@@ -152,6 +152,9 @@ impl Run {
         let action =
             Action { arguments, owner, body: body as u32, task, number: self.events_made, older, ..Action::default() };
         let event = self.engine.create(action, rank, passive);
+        if self.events_made == self.kept.awaited {
+            self.keep_awaited(event);
+        }
         if owner != Agent::NONE {
             self.set_link(owner, event.to_bits());
             if let Some(older) = older {

@@ -84,13 +84,13 @@ test("three times the arrival rate is shown as clearly higher", async () => {
 test("the slider and the button change the frame", async () => {
   const { page, problems } = single;
   const shown = page.locator(".animation img:visible");
-  assert.equal(await shown.getAttribute("alt"), "Frame 5 of 5");
+  assert.equal(await shown.getAttribute("alt"), "Time 50 (frame 5 of 5)");
   const last = await shown.screenshot();
   await page.getByRole("slider").fill("1");
-  assert.equal(await page.locator("output").innerText(), "Frame 2 of 5");
+  assert.equal(await page.locator("output").innerText(), "Time 20 (frame 2 of 5)");
   assert.ok(!last.equals(await shown.screenshot()));
   await page.getByRole("button", { name: "Play" }).click();
-  await page.getByAltText("Frame 5 of 5").waitFor();
+  await page.getByAltText("Time 50 (frame 5 of 5)").waitFor();
   await page.getByRole("button", { name: "Play" }).waitFor();
   assert.deepEqual(problems, []);
 });

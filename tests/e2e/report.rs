@@ -37,3 +37,19 @@ fn scenarios_name_the_lines_of_a_sweep_and_are_listed_once() {
     let listed = "<tbody><tr><th>Today</th><td>staff=1</td></tr><tr><th>Larger</th><td>staff=2</td></tr></tbody>";
     assert!(section(&crossed, "params").contains(listed));
 }
+
+#[test]
+fn tallies_in_lists_and_maps_have_histograms() {
+    let model = "let by_name = [\"<a>\": tally()]\nlet few = [tally(), tally()]\nlet many = [tally() for i in 0..25]\n\
+                 by_name[\"<a>\"].add(1)\nfew[1].add(2)\nmany[0].add(3)\n";
+    let page = page(&Sandbox::with_model(model), "--runs 2");
+    let titles: Vec<_> = section(&page, "tallies").split("<b>").skip(1).filter_map(|it| it.split('<').next()).collect();
+    assert_eq!(titles, ["by_name[&lt;a&gt;]", "few[1]"]);
+}
+
+#[test]
+fn frames_are_labelled_with_their_times() {
+    let model = "let view = display(\"view\", 1, 0.01)\nevery 2.5 until 5 { view.snapshot() }\n";
+    let page = page(&Sandbox::with_model(model), "");
+    assert!(page.contains("alt=\"Time 2.5 (frame 1 of 2)\"") && page.contains("<output>Time 5 (frame 2 of 2)<"));
+}

@@ -7,16 +7,18 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::markup::{text, thinned};
+use super::numbers::brief;
 use super::plot::gallery;
 use super::results::unreadable;
 use super::room::{evenly, spaced_note};
 use super::study::Study;
+use crate::output::manifest::Frames;
 
 const MOST_FRAMES: usize = 300;
 const MOST_ANIMATIONS: usize = 6;
 
 /// Generous bounds on the markup around one frame and around one animation.
-const FRAME_MARKUP: usize = 100;
+const FRAME_MARKUP: usize = 130;
 const ANIMATION_MARKUP: usize = 3_000;
 
 /// The most frames, evenly spaced, whose markup fits in `bytes`. They are numbered from 0.
@@ -37,7 +39,12 @@ fn fitting(
     }
 }
 
-fn animation(caption: &str, count: usize, bytes: usize, path: impl Fn(usize) -> PathBuf) -> Result<String, String> {
+fn animation(caption: &str, reel: &Frames, bytes: usize, path: impl Fn(usize) -> PathBuf) -> Result<String, String> {
+    let count = reel.count as usize;
+    let label = |frame: usize| match reel.times.get(frame) {
+        Some(&time) => format!("Time {} (frame {} of {count})", brief(time), frame + 1),
+        None => format!("Frame {} of {count}", frame + 1),
+    };
     let file_bytes = |frame| match fs::metadata(path(frame)) {
         Ok(file) => Ok(file.len() as usize),
         Err(cause) => Err(unreadable(&path(frame), cause)),
@@ -48,13 +55,14 @@ fn animation(caption: &str, count: usize, bytes: usize, path: impl Fn(usize) -> 
         let png = BASE64_STANDARD.encode(fs::read(path(frame)).map_err(|cause| unreadable(&path(frame), cause))?);
         // Paper, and a reader that runs no script, show the last frame.
         let hidden = if frame + 1 == count { "" } else { " hidden" };
-        html += &format!(r#"<img alt="Frame {} of {count}"{hidden} src="data:image/png;base64,{png}">"#, frame + 1);
+        html += &format!(r#"<img alt="{}"{hidden} src="data:image/png;base64,{png}">"#, label(frame));
     }
     if let last @ 1.. = chosen.len().saturating_sub(1) {
         html += &format!(
             "<div class=\"controls\"><button type=\"button\">Play</button>\
              <input type=\"range\" aria-label=\"Frame\" autocomplete=\"off\" max=\"{last}\" value=\"{last}\">\
-             <output>Frame {count} of {count}</output></div>"
+             <output>{}</output></div>",
+            label(count - 1)
         );
     }
     html += &match chosen.len() {
@@ -77,7 +85,7 @@ pub fn section(study: &Study, mut bytes: usize) -> Result<String, String> {
         let whose = if study.is_replicated() { " (first run)" } else { "" };
         let caption = format!("<b>{}</b> <span>{}{whose}</span>", text(&reel.display), text(&label));
         let path = |frame: usize| study.folder.join(study.manifest.frame_path(reel, frame as u64 + 1));
-        let figure = animation(&caption, reel.count as usize, bytes / (shown.len() - done), path)?;
+        let figure = animation(&caption, reel, bytes / (shown.len() - done), path)?;
         bytes = bytes.saturating_sub(figure.len());
         figures += &figure;
     }
@@ -90,7 +98,7 @@ mod tests {
 
     #[test]
     fn frames_are_thinned_evenly_until_they_fit() {
-        // 675 bytes are 900 in base 64, and 1,000 with their markup.
+        // 675 bytes are 900 in base 64, and 1,030 with their markup.
         assert_eq!(fitting(4001, 5_500, |_| Ok(675)), Ok(vec![0, 1000, 2000, 3000, 4000]));
         assert_eq!(fitting(3, 5_500, |_| Ok(675)), Ok(vec![0, 1, 2]));
         assert_eq!(fitting(3, 999, |_| Ok(675)), Ok(vec![]));

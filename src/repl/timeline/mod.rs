@@ -86,6 +86,9 @@ impl Timeline {
         };
         let mut run = Run::new(&origin.code.program, origin.settings, Box::new(host), interrupt.abort.clone());
         run.observe(observer);
+        for number in origin.event_numbers.borrow().iter() {
+            run.keep_event(*number);
+        }
         let (code, interrupt) = (origin.code.clone(), interrupt.clone());
         let (journal, hooks_fired, final_reports) = Default::default();
         Timeline { origin, code, run, journal, phase: Phase::Open, interrupt, hooks_fired, final_reports }

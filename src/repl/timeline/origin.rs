@@ -1,7 +1,7 @@
 //! What every replay starts from.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -31,6 +31,8 @@ pub struct Origin {
     /// Data files and imports are read once, so that a replay sees what the run saw.
     pub files: Rc<Files>,
     imports: RefCell<BTreeMap<PathBuf, Vec<u8>>>,
+    /// Of the events that have been named at the prompt, which every run from here keeps.
+    pub event_numbers: RefCell<BTreeSet<u64>>,
 }
 
 /// The model with whatever has been entered since.
@@ -74,7 +76,8 @@ impl Origin {
             .map_err(|diagnostic| Trouble::new(vec![diagnostic], checker.sources()))?;
         console.complain(&found);
         let (settings, code) = (launch.flags.settings(), Compiled { checker, program });
-        Ok(Origin { launch, code, settings, files: Rc::default(), imports: RefCell::default() })
+        let (files, imports, event_numbers) = Default::default();
+        Ok(Origin { launch, code, settings, files, imports, event_numbers })
     }
 
     /// Checks and compiles `text` on top of `code`.
@@ -84,6 +87,7 @@ impl Origin {
         let entry = entry.map_err(|diagnostics| Trouble::new(diagnostics, checker.sources()))?;
         let program = compile::extend(&code.program, code.checker.model(), checker.model(), checker.sources())
             .map_err(|diagnostic| Trouble::new(vec![diagnostic], checker.sources()))?;
+        self.event_numbers.borrow_mut().extend(&program.outline.event_numbers);
         Ok((Compiled { checker, program }, entry))
     }
 

@@ -120,8 +120,18 @@ impl Timeline {
 
     /// Makes displays hold what has been drawn on them. Until this is asked for they skip the work, as in `sim run`.
     pub fn keep_pictures(&mut self) -> Attempt {
+        self.renew(true)
+    }
+
+    /// Makes each number that has been typed, such as `@12`, a handle. A replay brings back an event that was freed.
+    pub fn keep_named_events(&mut self) -> Attempt {
+        let are_kept = self.origin.event_numbers.borrow().iter().all(|number| self.run.keep_event(*number));
+        if are_kept || self.phase == Phase::Failed(Culprit::TopLevel) { Ok(()) } else { self.renew(false) }
+    }
+
+    fn renew(&mut self, pictures: bool) -> Attempt {
         let phase = self.phase;
-        self.rewind(&self.present(), None, true)?;
+        self.rewind(&self.present(), None, pictures)?;
         self.phase = phase;
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Events as rows of a table, and in sentences.
 
+use std::hash::Hash;
+
 use super::queue::ROWS;
 use super::values::{PART_ROOM, part_text};
 use crate::diagnostic::{Location, Span};
@@ -7,6 +9,7 @@ use crate::engine::EventId;
 use crate::repl::console::{EVENT_STYLES, clipped, short};
 use crate::repl::session::Session;
 use crate::runtime::{BodyKind, Run, sketch};
+use crate::types::Type;
 
 /// The most characters shown of a statement.
 const STATEMENT_ROOM: usize = 44;
@@ -85,6 +88,15 @@ pub fn event_row(run: &Run, event: EventId, time: f64) -> Vec<String> {
     };
     let time = if time.is_finite() { short(time) } else { String::new() };
     vec![handle_text(view.number), time, action_text(run, event), terms, place]
+}
+
+/// What an event's row is made from, besides numbers. None if its arguments may be written with other words.
+pub fn wording(run: &Run, event: EventId) -> Option<impl Hash + Eq + use<>> {
+    let body = run.body_of(event)?;
+    let heading = &run.program().bodies[body].heading;
+    let is_wordless = heading.parameters.iter().all(|it| matches!(it.ty, Type::Int | Type::Float | Type::Agent(_)));
+    (is_wordless || heading.kind == BodyKind::Block)
+        .then(|| (body, run.booked_by(event), run.wait_of(event), run.is_preempted(event), run.terms(event)))
 }
 
 impl Session {

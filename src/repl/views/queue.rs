@@ -1,8 +1,8 @@
 //! `:queue`, `:agents` and `:reports`.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::events::event_row;
+use super::events::{event_row, wording};
 use super::values::object_text;
 use crate::diagnostic::Diagnostic;
 use crate::engine::EventId;
@@ -62,9 +62,15 @@ impl Session {
     }
 
     fn matching(&self, mut events: Vec<EventId>, text: &str) -> Vec<EventId> {
+        let run = &self.timeline.run;
+        let matches = |event| event_row(run, event, f64::INFINITY).iter().any(|cell| cell.contains(text));
+        // Writing a row is slow, and rows that differ only in their numbers agree on a word that no number holds.
+        let is_word = text.chars().all(|c| c.is_alphabetic() || c == '_') && !"inf e".contains(text);
+        let mut verdicts = FxHashMap::default();
         if !text.is_empty() {
-            events.retain(|event| {
-                event_row(&self.timeline.run, *event, f64::INFINITY).iter().any(|cell| cell.contains(text))
+            events.retain(|&event| match is_word.then(|| wording(run, event)).flatten() {
+                Some(wording) => *verdicts.entry(wording).or_insert_with(|| matches(event)),
+                None => matches(event),
             });
         }
         events

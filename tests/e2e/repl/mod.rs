@@ -10,6 +10,8 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use crate::sandbox::Sandbox;
+
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/repl")
 }
@@ -127,4 +129,65 @@ fn a_script_saved_by_the_first_release_still_arrives_at_its_state() {
         answers(&["repl"], &(script + "print(now, trips, Car.count, Car[0].timeout.time, bonus(), @3.pending)"));
     // The cars make 2, 3 and 3 trips by time 4, and the script adds 1100.
     assert_eq!(output.lines().last(), Some("5 1108 3 15 2216 false"));
+}
+
+#[test]
+fn a_number_stays_a_handle_once_its_event_is_over() {
+    let model = "event say(word: Str) { print(word, now) }\nfor i in 1..4 { schedule say(\"no. {i}\") at i }\n";
+    for (lines, expected) in [
+        ("cancel @2\n@2.pending\nreschedule @2 at 5\n:run", "false\nno. 1 1\nno. 3 3\nno. 2 5\n"),
+        (":skip 1\n\"{@1.time}\"\ncancel @1\nreschedule @1 at 2.5\n:goto 2.5", "no. 1 1\ninf\nno. 2 2\nno. 1 2.5\n"),
+        (":skip 1\nreschedule @1 at 1.5\n:skip 1\n:back\n@1.time", "no. 1 1\nno. 1 1.5\n1.5\n"),
+        ("if true { at 0.5 { at 0.6 {} } }\n:goto 0.7\n@5.pending", "false\n"),
+    ] {
+        assert_eq!(answers(&["repl"], &format!("{model}{lines}\n")), expected, "{lines}");
+    }
+    let watched = answers(&["repl"], &format!("{model}:watch @2.pending\n:run\nnow\n"));
+    assert!(watched.contains("changed from true to false") && watched.ends_with("\n2\n"), "{watched}");
+    assert_eq!(piped(&["repl"], &format!("{model}@4.pending\n")).status.code(), Some(1));
+}
+
+#[test]
+fn a_command_may_end_in_a_comment() {
+    let lines = "var x = \"#\"\n:watch x + \"#\" # why\n:breaks\nlet e = schedule {} at 2\n:run # on\nnow\n";
+    assert_eq!(answers(&["repl"], lines), "watch 1  x + \"#\"\n2\n");
+}
+
+#[test]
+fn a_script_is_decoded_as_a_model_is_and_a_garbled_entry_fails_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wide", Vec::from_iter("\u{feff}1\r\n\"é\"\r\n".encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_eq!(sandbox.sim_with_input("repl", ":source wide\n").exits(0).out, "1\né\n");
+    sandbox.write("latin", b"1\nif true {\n print(2) # caf\xe9\n print(3)\n}\n4\n");
+    assert_eq!(sandbox.sim_with_input("repl", ":source latin\n").exits(1).says("line 3 is not valid").out, "");
+    let output = sandbox.command("repl").stdin(fs::File::open(sandbox.path("latin")).unwrap()).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b"1\n4\n"[..]));
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_follows_a_link_and_replaces_only_an_ordinary_file() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    let sandbox = Sandbox::new();
+    let metadata = |name| sandbox.path(name).symlink_metadata().unwrap();
+    for (name, mode) in [("private", 0o600), ("locked", 0o444)] {
+        sandbox.write(name, "old");
+        fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+    symlink("private", sandbox.path("link")).unwrap();
+    let _socket = std::os::unix::net::UnixListener::bind(sandbox.path("socket")).unwrap();
+    let ended = sandbox.sim_with_input("repl", "var x = 1\n:save link\n:save locked\n:save socket\n:save .\n");
+    ended.exits(1).says("it is read-only").says("it is not an ordinary file").says("it is a folder");
+    assert!(metadata("link").is_symlink() && metadata("socket").file_type().is_socket());
+    assert!(sandbox.read("private").ends_with("var x = 1\n") && sandbox.read("locked") == "old");
+    assert_eq!(metadata("private").permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn the_queue_is_searched_in_every_part_of_each_row() {
+    let model = "event go(x: Float) {}\nevent say(x: Str) {}\nfor x in [1, 25, inf] { schedule go(x) at 1 priority floor(min(x, 2)) - 1 }\n\
+                 for x in [\"no\", \"yes\"] { schedule say(x) at 2 }\n";
+    for (text, rows) in [("go", 3), ("inf", 1), ("(25", 1), ("priority", 2), ("yes", 1), ("entry", 5), ("@2", 1)] {
+        assert_eq!(answers(&["repl"], &format!("{model}:queue {text}\n")).lines().count(), rows, "{text}");
+    }
 }
