@@ -8,6 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use super::journal::Writer;
 use super::manifest::{MANIFEST, Manifest, Status};
@@ -18,6 +19,7 @@ use crate::model::reason;
 const WORK: &str = "sim-unfinished";
 const JOURNAL: &str = "journal";
 const DRAFT: &str = "part";
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 pub enum Trouble {
     /// What was asked for cannot be done.
@@ -67,6 +69,18 @@ fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
+/// Takes the lock if it can. A process that has just been killed holds it for a moment yet.
+fn stays_locked(folder: &File) -> bool {
+    let began = Instant::now();
+    while let Err(TryLockError::WouldBlock) = folder.try_lock() {
+        if began.elapsed() > LOCK_PATIENCE {
+            return true;
+        }
+        std::thread::sleep(LOCK_PATIENCE / 100);
+    }
+    false
+}
+
 impl Folder {
     /// Makes the folder if need be, and keeps other processes out of it.
     pub fn open(path: &Path) -> Result<Folder, Trouble> {
@@ -76,7 +90,7 @@ impl Folder {
         fs::create_dir_all(path).map_err(|error| unwritten(path, &reason(&error)))?;
         // Not every system can lock a folder, and results can do without.
         let lock = File::open(path).ok();
-        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+        if lock.as_ref().is_some_and(stays_locked) {
             let error = Diagnostic::error(format!("another sim is writing to {}", path.display()));
             return Err(error.help("wait for it, or give each command, and each shard, a folder of its own").into());
         }

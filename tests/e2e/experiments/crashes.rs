@@ -1,5 +1,6 @@
+use std::io::Read;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -82,4 +83,18 @@ fn unfinished_results_are_not_merged_replaced_or_resumed_with_other_data() {
     sandbox.sim(&shard).exits(2).says("add --resume").says("--shard 0/1`");
     sandbox.write("steps.csv", "size\n2\n");
     sandbox.sim(&format!("{shard} --resume")).exits(2).says("the data file steps.csv differs");
+}
+
+#[test]
+fn a_folder_is_waited_for_while_a_killed_process_lets_go_of_it() {
+    let sandbox = Sandbox::with_model("param unused = 1\nreport x = 1");
+    sandbox.write("o/notes.txt", "");
+    let dying = std::fs::File::open(sandbox.path("o")).unwrap();
+    dying.lock().unwrap();
+    let mut child = sandbox.command("run m.sim --out o --resume").spawn().unwrap();
+    // The warning comes just before the folder is opened.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    std::thread::sleep(Duration::from_millis(100));
+    dying.unlock().unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"x = 1\n");
 }
