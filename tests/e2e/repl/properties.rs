@@ -17,6 +17,7 @@ fn look_or_move() -> impl Strategy<Value = String> {
         ":queue", ":queue 3 visit", ":show desk", ":show parts", ":show inside", ":show Walker.random()", ":reports",
         ":agents Walker", ":why @2", ":why served", ":show Walker[0].walking", "random()", "arrivals.normal(0, 1)", "stream(\"new\").random()", "waits.quantile(0.5)",
         "shuffled(Walker.all)", ":break visit", ":watch served", ":break when desk.queued > 0", ":step 0", ":run",
+        "@2.pending", "@3.time", ":watch @9.time", ":watch @20.pending",
     ];
     prop_oneof![
         4 => select(looks).prop_map(String::from),
@@ -34,7 +35,7 @@ fn change() -> impl Strategy<Value = String> {
         "marks += randint(1, 1000)", "schedule visit(99) after random()", "spawn Walker()", "remove Walker[1]",
         "desk.capacity = 1", "fn stir(x: Int) { digest = (digest * 17 + x) % 1_000_003 }", "pause()",
         "at pause { marks += randint(1, 9) }", "marks += 1; assert(false)", "marks = \"rejected\"",
-        ":{\nmarks += 1\nmarks *= 2\n:}", "after 3 { assert(marks < 0) }",
+        ":{\nmarks += 1\nmarks *= 2\n:}", "after 3 { assert(marks < 0) }", "cancel @2", "reschedule @9 after 1",
     ];
     select(changes).prop_map(String::from)
 }
