@@ -3,24 +3,39 @@
 use std::rc::Rc;
 
 use super::calls::too_deep;
-use super::process::{Delivery, Place, Process, ProcessId, Wait};
-use super::{Agent, Fault, Occurrence, Outcome, Program, Run, Size, Value, flow};
+use super::process::{Delivery, Place, ProcessId, Wait};
+use super::{Agent, Fault, Occurrence, Outcome, Program, Run, Value, flow};
 use crate::engine::EventId;
 use crate::limits;
 
 impl Run {
     /// The clock has reached the start of a process, or the end of its delay.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn start_or_wake(&mut self, event: EventId, program: &Program) -> Outcome<()> {
+        match self.engine.action(event).process {
+            Some(id) => self.wake(id, program),
+            None => self.start_process(event, program),
+        }
+    }
+
+    #[inline(never)]
+    fn start_process(&mut self, event: EventId, program: &Program) -> Outcome<()> {
         let action = self.engine.action(event);
-        let Some(id) = action.process else {
-            let routine = program.bodies[action.body as usize].routine.expect("a process has a routine");
-            let place = Place { routine, step: 0, this: action.owner };
-            let id = self.new_process(event, place)?;
-            self.load_arguments(event);
-            return self.drive(id, place, program);
-        };
-        let delivery = match std::mem::take(&mut self.processes[id].wait) {
+        let routine = program.bodies[action.body as usize].routine.expect("a process has a routine");
+        let place = Place { routine, step: 0, this: action.owner };
+        let id = self.new_process(event, place)?;
+        self.load_arguments(event);
+        self.drive(id, place, program)
+    }
+
+    #[inline(never)]
+    fn wake(&mut self, id: ProcessId, program: &Program) -> Outcome<()> {
+        let process = &mut self.processes[id];
+        if matches!(process.wait, Wait::Delay) && !process.has_lost_a_unit() {
+            std::mem::forget(std::mem::take(&mut process.wait));
+            return self.proceed(id, 0, program);
+        }
+        let delivery = match std::mem::take(&mut process.wait) {
             Wait::Background(job) => Delivery::Job(job),
             _ => Delivery::Success,
         };
@@ -58,7 +73,7 @@ impl Run {
         self.resume_as_current(id, Delivery::GaveUp, program)
     }
 
-    #[inline]
+    #[inline(always)]
     fn resume_as_current(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
         let event = self.processes[id].event;
         self.current = Some(event);
@@ -68,7 +83,7 @@ impl Run {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn resume(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
         let process = &mut self.processes[id];
         if process.has_lost_a_unit() {
@@ -76,28 +91,37 @@ impl Run {
             self.conditions.written = crate::types::Places::ALL;
             return Ok(());
         }
-        let mut place = process.place;
-        let step = place.step(program);
-        place.step = step.exits[usize::from(matches!(delivery, Delivery::Preempted))];
+        let (place, exit) = (process.place, usize::from(matches!(delivery, Delivery::Preempted)));
         self.result = u64::from(!matches!(delivery, Delivery::GaveUp));
         let given = match delivery {
             Delivery::Chosen(resource) => Value::Resource(resource),
             Delivery::Item(_, item) | Delivery::Items(_, item) => item,
             Delivery::Job(job) => {
-                self.join_job(job).map_err(|fault| self.trace_callers(id, place, fault.at(step.span)))?
+                self.join_job(job).map_err(|fault| self.trace_callers(id, place, fault.at(place.step(program).span)))?
             }
             _ => Value::None,
         };
         self.returned.set(given);
-        self.restore(id, step.live);
-        self.drive(id, place, program)
+        self.proceed(id, exit, program)
+    }
+
+    /// Goes on by this exit of the step at which the process waits.
+    #[inline(never)]
+    fn proceed(&mut self, id: ProcessId, exit: usize, program: &Program) -> Outcome<()> {
+        let process = &mut self.processes[id];
+        let (place, step) = (process.place, process.place.step(program));
+        process.saved.pop(process.extent(step), &mut self.words, &mut self.values);
+        self.drive(id, Place { step: step.exits[exit], ..place }, program)
     }
 
     /// Runs the process, whose frame is in place, until it waits or ends.
+    #[inline(always)]
     fn drive(&mut self, id: ProcessId, mut place: Place, program: &Program) -> Outcome<()> {
         (self.processes.running, self.processes.doomed) = (Some(id), false);
-        let body = self.engine.action(self.processes[id].event).body;
-        self.conditions.written.0 |= program.bodies[body as usize].writes.0;
+        if !program.outline.conditions.is_empty() {
+            let body = self.engine.action(self.processes[id].event).body;
+            self.conditions.written.0 |= program.bodies[body as usize].writes.0;
+        }
         'frames: loop {
             let routine = &*program.routines[place.routine as usize];
             self.set_this(place.this);
@@ -111,7 +135,9 @@ impl Run {
                     place.step = *next;
                     continue;
                 }
-                self.save(id, step.live);
+                let process = &mut self.processes[id];
+                process.saved.push(process.extent(step), &mut self.words, &mut self.values);
+                process.place = place;
                 if exit == flow::ENTER {
                     place = self.enter_callee(id, place, program).map_err(|fault| fault.at(step.span))?;
                     continue 'frames;
@@ -120,14 +146,14 @@ impl Run {
                 if self.processes.doomed {
                     break 'frames;
                 }
-                self.processes[id].place = place;
                 self.processes.running = None;
                 return Ok(());
             }
             self.clear_frame(routine.frame);
-            let Some(caller) = self.processes[id].rare.as_mut().and_then(|rare| rare.callers.pop()) else { break };
+            let process = &mut self.processes[id];
+            let Some(caller) = process.rare.as_mut().and_then(|rare| rare.callers.pop()) else { break };
             let call = caller.step(program);
-            self.restore(id, call.live);
+            process.saved.pop(process.extent(call), &mut self.words, &mut self.values);
             place = Place { step: call.exits[0], ..caller };
         }
         self.processes.running = None;
@@ -142,6 +168,7 @@ impl Run {
         flow::ENTER
     }
 
+    #[inline(never)]
     fn enter_callee(&mut self, id: ProcessId, caller: Place, program: &Program) -> Outcome<Place> {
         self.poll()?;
         let callers = &mut self.processes[id].rare.get_or_insert_default().callers;
@@ -168,33 +195,6 @@ impl Run {
         fault
     }
 
-    #[inline(always)]
-    fn save(&mut self, id: ProcessId, live: Size) {
-        let process = &mut self.processes[id];
-        for word in self.words.frame(live.words as usize) {
-            process.words.push(*word);
-        }
-        if live.values > 0 {
-            if process.values.is_empty() {
-                process.values.reserve_exact(live.values as usize);
-            }
-            process.values.extend(self.values.frame(live.values as usize).iter_mut().map(std::mem::take));
-        }
-    }
-
-    #[inline(always)]
-    fn restore(&mut self, id: ProcessId, live: Size) {
-        let process = &mut self.processes[id];
-        for slot in self.words.frame(live.words as usize).iter_mut().rev() {
-            *slot = process.words.pop().unwrap_or_default();
-        }
-        if live.values > 0 {
-            for slot in self.values.frame(live.values as usize).iter_mut().rev() {
-                slot.set(process.values.pop().unwrap_or_default());
-            }
-        }
-    }
-
     /// Whether `item` passes the condition or filter that a waiting process has stopped at.
     pub(super) fn passes_test(&mut self, id: ProcessId, item: &Value) -> Outcome<bool> {
         let program = Rc::clone(&self.program);
@@ -202,10 +202,8 @@ impl Run {
         let step = place.step(&program);
         let test = step.test.as_ref().expect("it waits on a test");
         self.detached(|run| {
-            let Process { words, values, .. } = &run.processes[id];
-            let (word_count, value_count) = (step.live.words as usize, step.live.values as usize);
-            run.words.frame(word_count).copy_from_slice(&words[words.len() - word_count..]);
-            run.values.frame(value_count).clone_from_slice(&values[values.len() - value_count..]);
+            let process = &run.processes[id];
+            process.saved.lend(process.extent(step), &mut run.words, &mut run.values);
             run.set_this(place.this);
             let verdict = test.call(run, item);
             run.clear_frame(program.routines[place.routine as usize].frame);

@@ -73,6 +73,15 @@ impl<T> Line<T> {
         self.leave_from_within(ticket)
     }
 
+    #[inline(always)]
+    pub fn leave_first(&mut self) -> Option<(Ticket, T)> {
+        if self.gaps == 0 && self.others.is_empty() {
+            return self.orderly.pop_front().and_then(|(ticket, item)| Some((ticket, item?)));
+        }
+        let (ticket, _) = self.first()?;
+        Some((ticket, self.leave_from_within(ticket)?))
+    }
+
     fn leave_from_within(&mut self, ticket: Ticket) -> Option<T> {
         let position = self.orderly.binary_search_by_key(&ticket, |(ticket, _)| *ticket).ok();
         let Some(item) = position.and_then(|position| self.orderly[position].1.take()) else {

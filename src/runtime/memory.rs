@@ -37,8 +37,11 @@ pub struct Size {
 }
 
 impl Size {
-    /// Room for the words that an event keeps inline, which are loaded whether or not they are used.
-    pub const SMALLEST_FRAME: Size = Size { words: super::schedule::INLINE_WORDS as u32, values: 0 };
+    /// Room for the words that an event or a process keeps inline, which are loaded whether or not they are used.
+    pub const SMALLEST_FRAME: Size = {
+        assert!(super::schedule::INLINE_WORDS <= super::saved::HEAD_WORDS);
+        Size { words: super::saved::HEAD_WORDS as u32, values: 0 }
+    };
 
     pub fn max(self, other: Size) -> Size {
         Size { words: self.words.max(other.words), values: self.values.max(other.values) }

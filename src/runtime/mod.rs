@@ -26,6 +26,7 @@ mod prompt;
 mod resource;
 mod results;
 mod run;
+mod saved;
 mod schedule;
 mod store;
 mod survey;

@@ -98,10 +98,9 @@ impl Run {
         let program = Rc::clone(&self.program);
         let process = &mut self.processes[id];
         process.unwind(guard.depth, &program);
-        let inner = process.place.step(&program).live;
+        let inner = process.extent(process.place.step(&program));
         process.place.step = guard.step;
-        let outer = process.place.step(&program).live;
-        process.drop_saved(super::Size { words: inner.words - outer.words, values: inner.values - outer.values });
+        process.saved.shorten(inner, process.place.step(&program).live);
         self.deliver(id, Delivery::Preempted);
     }
 

@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
-use thin_vec::ThinVec;
 
 use super::background::Job;
 use super::lanes::{Lane, Lanes};
 use super::line::Ticket;
 use super::preemption::Exposure;
 use super::resource::Hold;
+use super::saved::{Extent, Saved};
 use super::{Agent, Outcome, Program, Resource, Run, Size, Step, Store, Tank, Value};
 use crate::engine::EventId;
 use crate::headroom;
@@ -37,9 +37,7 @@ pub(super) struct Processes {
 pub(super) struct Process {
     pub event: EventId,
     pub place: Place,
-    /// The live slots of its callers' frames, then of its own.
-    pub words: SmallVec<[u64; 3]>,
-    pub values: ThinVec<Value>,
+    pub saved: Saved,
     pub holds: SmallVec<[Hold; 1]>,
     pub wait: Wait,
     pub deadline: Option<EventId>,
@@ -105,6 +103,7 @@ pub(super) enum Delivery {
 }
 
 impl Process {
+    #[inline(always)]
     pub fn has_lost_a_unit(&self) -> bool {
         self.rare.as_ref().is_some_and(|rare| !rare.exposure.lost.is_empty())
     }
@@ -113,6 +112,7 @@ impl Process {
         matches!(self.wait, Wait::Over(_)) && !self.has_lost_a_unit()
     }
 
+    #[inline(always)]
     pub fn callers(&self) -> &[Place] {
         self.rare.as_ref().map_or(&[], |rare| &rare.callers)
     }
@@ -129,20 +129,23 @@ impl Process {
 
     /// Drops the frames above the one that has `depth` callers.
     pub fn unwind(&mut self, depth: usize, program: &Program) {
-        while let Some(caller) =
-            self.rare.as_mut().filter(|rare| rare.callers.len() > depth).and_then(|rare| rare.callers.pop())
-        {
-            self.drop_saved(self.place.step(program).live);
-            self.place = caller;
+        while self.callers().len() > depth {
+            self.saved.shorten(self.extent(self.place.step(program)), Size::default());
+            self.place = self.rare.as_mut().and_then(|rare| rare.callers.pop()).expect("it has a caller");
         }
     }
 
-    #[inline]
-    pub fn drop_saved(&mut self, live: Size) {
-        self.words.truncate(self.words.len() - live.words as usize);
-        if live.values > 0 {
-            self.values.truncate(self.values.len() - live.values as usize);
-        }
+    /// What its innermost frame keeps at `step`.
+    #[inline(always)]
+    pub fn extent(&self, step: &Step) -> Extent {
+        Extent { live: step.live, outermost: self.callers().is_empty() }
+    }
+
+    /// Notes what it waits for, as it stops running.
+    #[inline(always)]
+    pub fn begin(&mut self, wait: Wait) {
+        debug_assert!(matches!(self.wait, Wait::Nothing));
+        std::mem::forget(std::mem::replace(&mut self.wait, wait));
     }
 }
 
@@ -185,18 +188,8 @@ impl Run {
             Some(id) => id,
             None => {
                 headroom::make_room(&mut processes.slab, 1);
-                let (words, values, holds, wait) = Default::default();
-                processes.slab.push(Process {
-                    event,
-                    place,
-                    words,
-                    values,
-                    holds,
-                    wait,
-                    deadline: None,
-                    turn: 0,
-                    rare: None,
-                });
+                let (saved, holds, wait) = Default::default();
+                processes.slab.push(Process { event, place, saved, holds, wait, deadline: None, turn: 0, rare: None });
                 ProcessId(NonZeroU32::MIN.saturating_add(processes.slab.len() as u32 - 1))
             }
         };
@@ -214,7 +207,7 @@ impl Run {
     }
 
     /// `pass_on` must follow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_process(&mut self, id: ProcessId) {
         if !matches!(self.processes[id].wait, Wait::Nothing) {
             let wait = std::mem::take(&mut self.processes[id].wait);
@@ -224,8 +217,7 @@ impl Run {
             self.give_back(id, |_| true);
         }
         let process = &mut self.processes[id];
-        process.words.clear();
-        process.values.clear();
+        process.saved.clear();
         if let Some(rare) = &mut process.rare {
             rare.callers.clear();
             rare.exposure.guards.clear();

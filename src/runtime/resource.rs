@@ -196,8 +196,7 @@ impl Run {
             return Err(fault.help("only the process that acquired a unit can release it, and `use` releases its own"));
         };
         let hold = self.processes[id].holds.remove(latest);
-        self.free_unit(id, hold);
-        self.pass_on()
+        self.hand_on(id, hold)
     }
 
     /// Leaves the `use` block whose request had this arrival.
@@ -212,11 +211,30 @@ impl Run {
             && holds[0].arrival == arrival
             && let Some(hold) = holds.pop()
         {
-            self.free_unit(id, hold);
-        } else {
-            self.give_back(id, |other| other == arrival);
+            return self.hand_on(id, hold);
         }
+        self.give_back(id, |other| other == arrival);
         self.pass_on()
+    }
+
+    /// Frees a unit and passes it on. Where there is only a plain queue, it goes straight to the head of that.
+    #[inline(always)]
+    fn hand_on(&mut self, id: ProcessId, hold: Hold) -> Outcome<()> {
+        let (now, mut units) = (self.now(), hold.resource.get(self.epoch));
+        let is_plain = units.holders.is_none() && units.lanes.is_empty() && units.free() == 0;
+        let Some((ticket, waiter)) = is_plain.then(|| units.line.leave_first()).flatten() else {
+            drop(units);
+            self.free_unit(id, hold);
+            return self.pass_on();
+        };
+        units.add_in_use(0, now);
+        units.add_queued(-1, now);
+        units.count_grant(waiter.since, now);
+        drop(units);
+        let resource = hold.resource.clone();
+        self.processes[waiter.process].holds.push(Hold { arrival: ticket.arrival, ..hold });
+        self.deliver(waiter.process, Delivery::Chosen(resource));
+        Ok(())
     }
 
     /// Frees the units whose requests' arrivals are `chosen`. `pass_on` must follow.

@@ -184,7 +184,9 @@ impl Run {
     /// The calls that a waiting process is in, innermost first.
     pub fn calls_of(&self, event: EventId) -> Vec<Stopped<'_>> {
         let Some(process) = self.waiting_process(event) else { return Vec::new() };
-        let (mut words, mut values) = (&process.words[..], &process.values[..]);
+        let outermost = process.callers().first().unwrap_or(&process.place);
+        let (words, mut values) = process.saved.slots(outermost.step(&self.program).live);
+        let mut words = &words[..];
         let places = std::iter::once(&process.place).chain(process.callers().iter().rev());
         let calls = places.map_while(|place| {
             let step = place.step(&self.program);

@@ -10,6 +10,7 @@ use crate::diagnostic::Span;
 use crate::engine::Rank;
 
 impl Run {
+    #[inline(always)]
     pub(super) fn first_ready(&mut self) -> Option<ProcessId> {
         while let Some(&(id, turn)) = self.processes.ready.front() {
             if self.processes[id].turn == turn {
@@ -20,24 +21,24 @@ impl Run {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn wait_for(&mut self, delay: f64) -> Outcome<u64> {
         self.sleep(delay, Wait::Delay)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn sleep(&mut self, delay: f64, wait: Wait) -> Outcome<u64> {
         let id = self.running();
         self.engine.book_after(self.processes[id].event, delay).map_err(|error| self.refused(error))?;
-        self.processes[id].wait = wait;
+        self.processes[id].begin(wait);
         Ok(flow::WAIT)
     }
 
     /// Makes the running process wait, for at most `within`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn block(&mut self, wait: Wait, within: f64, place: Span) -> Outcome<u64> {
         let id = self.running();
-        self.processes[id].wait = wait;
+        self.processes[id].begin(wait);
         if within < f64::INFINITY {
             self.set_deadline(id, within, place)?;
         }
@@ -69,14 +70,14 @@ impl Run {
     }
 
     /// Ends the wait of a process that has left its line. It goes on after the running event.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self, id: ProcessId, delivery: Delivery) {
         self.drop_deadline(id);
         self.processes[id].wait = Wait::Over(delivery);
         self.make_ready(id);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_ready(&mut self, id: ProcessId) {
         let process = &mut self.processes[id];
         process.turn = process.turn.wrapping_add(1);
