@@ -49,7 +49,11 @@ impl Run {
     #[inline(always)]
     pub(super) fn clear_frame(&mut self, frame: Size) {
         if frame.values > 0 {
-            self.values.frame(frame.values as usize).iter_mut().for_each(|slot| slot.set(Value::None));
+            for slot in self.values.frame(frame.values as usize) {
+                if !slot.is_none() {
+                    slot.set(Value::None);
+                }
+            }
         }
     }
 

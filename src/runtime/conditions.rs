@@ -1,6 +1,7 @@
 //! Processes that `wait until` something holds. One is tested again only when what it reads may have changed.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::process::{Delivery, ProcessId, Wait};
 use super::{Outcome, Run, Value};
@@ -18,6 +19,8 @@ pub(super) struct Conditions {
     /// At least what the sites with waiters read.
     watched: Places,
     any_untested: bool,
+    /// The oldest untested waiter of each site, as its arrival and the site. Kept only for its memory.
+    turns: BinaryHeap<Reverse<(u64, usize)>>,
 }
 
 #[derive(Default)]
@@ -56,21 +59,21 @@ impl Conditions {
 
     fn mark(&mut self) {
         self.watched = Places::default();
-        for site in self.sites.iter_mut().filter(|site| !site.waiters.is_empty()) {
+        self.turns.clear();
+        for (index, site) in self.sites.iter_mut().enumerate().filter(|(_, site)| !site.waiters.is_empty()) {
             self.watched.0 |= site.reads.0;
             if site.reads.0 & self.written.0 != 0 {
                 site.untested_from = Some(0);
             }
+            self.turns.extend(site.oldest_untested().map(|arrival| Reverse((arrival, index))));
         }
         self.written = self.always_written;
     }
+}
 
-    /// Its arrival, site and process.
-    fn oldest_untested(&self) -> Option<(u64, usize, ProcessId)> {
-        let oldest_of_each = self.sites.iter().enumerate().filter_map(|(index, site)| {
-            site.waiters.range(site.untested_from?..).next().map(|(arrival, id)| (*arrival, index, *id))
-        });
-        oldest_of_each.min_by_key(|(arrival, ..)| *arrival)
+impl Site {
+    fn oldest_untested(&self) -> Option<u64> {
+        self.waiters.range(self.untested_from?..).next().map(|(arrival, _)| *arrival)
     }
 }
 
@@ -90,7 +93,8 @@ impl Run {
     #[inline(never)]
     pub(super) fn first_satisfied(&mut self) -> Outcome<Option<ProcessId>> {
         self.conditions.mark();
-        while let Some((arrival, index, id)) = self.conditions.oldest_untested() {
+        while let Some(Reverse((arrival, index))) = self.conditions.turns.pop() {
+            let id = self.conditions.sites[index].waiters[&arrival];
             self.current = Some(self.processes[id].event);
             let holds = self.passes_test(id, &Value::None)?;
             self.current = None;
@@ -104,6 +108,8 @@ impl Run {
                 self.conditions.any_untested = true;
                 return Ok(Some(id));
             }
+            let next = self.conditions.sites[index].oldest_untested();
+            self.conditions.turns.extend(next.map(|arrival| Reverse((arrival, index))));
         }
         self.conditions.sites.iter_mut().for_each(|site| site.untested_from = None);
         self.conditions.any_untested = false;

@@ -27,7 +27,7 @@ pub struct Display {
 }
 
 /// The tag serves only to drop, compare and hash; what a value means is known from its static type.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub enum Value {
     #[default]
     None,
@@ -90,7 +90,18 @@ pub trait Payload: Clone + 'static {
 }
 
 macro_rules! payloads {
-    ($($variant:ident($payload:ty)),*) => {$(
+    ($($variant:ident($payload:ty)),*) => {
+        impl Value {
+            /// Another reference to what it refers to.
+            #[inline(never)]
+            fn share(&self) -> Value {
+                match self {
+                    $(Value::$variant(payload) => Value::$variant(payload.clone()),)*
+                    Value::None | Value::Word(_) | Value::Float(_) => unreachable!("it refers to nothing"),
+                }
+            }
+        }
+        $(
         impl Payload for $payload {
             #[inline]
             fn of(value: &Value) -> &Self {
@@ -232,6 +243,19 @@ impl Value {
             (Value::Network(a), Value::Network(b)) => Rc::ptr_eq(a, b),
             (Value::Display(a), Value::Display(b)) => Rc::ptr_eq(a, b),
             _ => false,
+        }
+    }
+}
+
+/// By hand, so that copying a number costs no call.
+impl Clone for Value {
+    #[inline(always)]
+    fn clone(&self) -> Value {
+        match self {
+            Value::None => Value::None,
+            Value::Word(word) => Value::Word(*word),
+            Value::Float(number) => Value::Float(*number),
+            _ => self.share(),
         }
     }
 }
