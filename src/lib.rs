@@ -41,6 +41,7 @@ mod limits;
 mod lsp;
 mod model;
 mod output;
+mod prefetch;
 mod random;
 mod repl;
 mod runtime;

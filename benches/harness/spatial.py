@@ -15,11 +15,13 @@ SIDE = 200
 
 def neighbours(bench: Bench) -> Iterator[Figure]:
     agents = bench.size(10_000)
-    few, many = bench.best(*(bench.run("neighbours", agents=agents * n, radius=RADIUS) for n in (1, 10)))
     in_sight = math.pi * RADIUS**2
-    # Pairs are nearly Poisson, and each is seen from both ends.
-    theory.require_near("sim", answers_of(many)[0], in_sight, math.sqrt(2 * in_sight / (10 * agents)))
-    yield time_growth(f"ten times {agents:,} agents at one density", few, many, 13)
+    for order, in_order in (("in order of id", "true"), ("in random order", "false")):
+        commands = (bench.run("neighbours", agents=agents * n, radius=RADIUS, in_order=in_order) for n in (1, 10))
+        few, many = bench.best(*commands)
+        # Pairs are nearly Poisson, and each is seen from both ends.
+        theory.require_near("sim", answers_of(many)[0], in_sight, math.sqrt(2 * in_sight / (10 * agents)))
+        yield time_growth(f"ten times {agents:,} agents at one density, asking {order}", few, many, 13)
 
 
 def diffusion(bench: Bench) -> Iterator[Figure]:

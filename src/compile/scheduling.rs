@@ -76,6 +76,20 @@ impl Booking {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Move {
+    is_delay: bool,
+    span: Span,
+}
+
+impl Move {
+    #[inline(always)]
+    fn make(self, run: &mut Run, event: EventId, time: u64) -> Outcome<u64> {
+        let moved = run.reschedule(event, f64::from_bits(time), self.is_delay, self.span);
+        moved.map(|()| flow::NEXT).map_err(|fault| fault.at(self.span))
+    }
+}
+
 impl Compiler<'_> {
     pub fn schedule_and_forget(&mut self, schedule: &Schedule, span: Span) -> WordFn {
         let booking = self.booking(schedule, span);
@@ -152,20 +166,18 @@ impl Compiler<'_> {
         let (Moment::At(time) | Moment::After(time)) = moment;
         let (is_delay, changes) = (matches!(moment, Moment::After(_)), self.frame.seen.changes);
         let time = self.word(time);
-        let move_to = move |run: &mut Run, event: EventId, time: u64| {
-            run.reschedule(event, f64::from_bits(time), is_delay, span).map(|()| flow::NEXT).map_err(|it| it.at(span))
-        };
+        let moving = Move { is_delay, span };
         if self.frame.seen.changes != changes {
             let event = self.expr(event);
             return Box::new(move |run| {
                 let (event, time) = (event.payload::<Handle>(run)?, time.get(run)?);
-                move_to(run, event.id(), time)
+                moving.make(run, event.id(), time)
             });
         }
         let event = self.event_id(event);
         by_shape!(event => Box::new(move |run| {
             let (event, time) = (event.get(run)?, time.get(run)?);
-            move_to(run, EventId::from_bits(event as u32).expect("an `Event` is never `none`"), time)
+            moving.make(run, EventId::from_bits(event as u32).expect("an `Event` is never `none`"), time)
         }))
     }
 

@@ -110,7 +110,9 @@ impl Future {
     /// Takes the entry that `first_time` found, unless another has the same time.
     #[inline]
     pub fn take_alone<A>(&mut self, records: &Records<A>) -> Option<Ticket> {
-        if let Some(ticket) = self.ahead(PREFETCH_DISTANCE) {
+        if records.outgrow_cache()
+            && let Some(ticket) = self.ahead(PREFETCH_DISTANCE)
+        {
             records.prefetch(ticket);
         }
         match self.near[..] {

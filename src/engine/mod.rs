@@ -11,7 +11,6 @@ mod fraction;
 mod future;
 mod handle;
 mod order;
-mod prefetch;
 mod present;
 mod queue;
 mod records;
@@ -25,9 +24,9 @@ use std::rc::Rc;
 
 pub use handle::Handle;
 pub use order::{Rank, Ties, Time};
-pub use prefetch::prefetch;
 pub use records::EventId;
 
+use crate::prefetch::prefetch;
 use handle::Ledger;
 use queue::Queue;
 use records::{Records, Stamp, Ticket};

@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use super::order::Rank;
-use super::prefetch::prefetch;
 use super::repeat::Repeat;
 use crate::headroom;
+use crate::prefetch::prefetch;
 
 /// Up to this many records stay in the cache, so prefetching them is wasted work.
 const CACHED_RECORDS: usize = 4096;

@@ -8,8 +8,9 @@ use std::rc::{Rc, Weak};
 
 use super::{Base, Fault, Field, Kind, Outcome, Repr, Run, Size, Value};
 use crate::diagnostic::Span;
-use crate::engine::{EventId, prefetch};
+use crate::engine::EventId;
 use crate::headroom;
+use crate::prefetch::prefetch;
 use crate::spatial::{Network, Space};
 
 const LOW_BITS: u32 = 30;

@@ -71,6 +71,7 @@ impl Run {
     fn fire_events(&mut self, through: f64, budget: u64) -> Outcome<Halt> {
         let program = Rc::clone(&self.program);
         let last = self.events_fired.saturating_add(budget);
+        let horizon = self.known_horizon();
         loop {
             if self.pause_asked | self.stopped {
                 return Ok(if self.pause_asked { Halt::Paused } else { Halt::Stopped });
@@ -81,7 +82,7 @@ impl Run {
             if let Some(process) = self.next_to_go_on()? {
                 self.go_on(process, &program)?;
             } else {
-                let event = match self.engine.next(self.limit(through)) {
+                let event = match self.engine.next(self.limit(through, horizon)) {
                     Next::Fire(event) => event,
                     Next::Idle => return Ok(Halt::Exhausted),
                     Next::Stalled(event, error) => {
@@ -103,8 +104,7 @@ impl Run {
 
     /// Stopping short of the end must not let passive events keep a finished model going.
     #[inline(always)]
-    fn limit(&self, through: f64) -> f64 {
-        let horizon = self.known_horizon();
+    fn limit(&self, through: f64, horizon: f64) -> f64 {
         let only_passive = || horizon == f64::INFINITY && self.engine.booked() == self.engine.booked_passive();
         if through >= horizon || only_passive() { horizon } else { through }
     }
@@ -129,8 +129,8 @@ impl Run {
         match action.task {
             Task::Call => {
                 let body = &program.bodies[action.body as usize];
-                self.conditions.written.0 |= body.writes.0;
                 self.load_arguments(event);
+                self.conditions.written.0 |= body.writes.0;
                 self.run_in_frame(body)?;
             }
             Task::Process => self.start_or_wake(event, program)?,
@@ -167,7 +167,7 @@ impl Run {
         self.guarded(|run| {
             Ok(match run.next_to_go_on()? {
                 Some(process) => Some(run.processes[process].event),
-                None => run.engine.peek(run.limit(through)),
+                None => run.engine.peek(run.limit(through, run.known_horizon())),
             })
         })
     }

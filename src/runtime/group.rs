@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::schedule::{Trigger, enlist};
 use super::{Fault, Occurrence, Outcome, Run, Task};
-use crate::engine::{EventId, Handle, prefetch};
+use crate::engine::{EventId, Handle};
+use crate::prefetch::prefetch;
 
 /// How many members ahead of the running one are fetched into the cache.
 const LOOK_AHEAD: usize = 8;

@@ -5,15 +5,20 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 pub type Table<K, V> = HashMap<K, V, BuildHasherDefault<FoldHasher>>;
 
-/// Multiplies each word into 128 bits and folds the halves, so that every bit of it reaches every bit of the hash.
+/// Multiplies a word into 128 bits and folds the halves, so that every bit of it reaches every bit of the hash.
+#[inline]
+pub fn spread(word: u64) -> u64 {
+    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
 #[derive(Default)]
 pub struct FoldHasher(u64);
 
 impl Hasher for FoldHasher {
     #[inline]
     fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.0 ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
+        self.0 = spread(self.0 ^ word);
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Bounds, Point};
+use crate::prefetch::prefetch;
 
 /// Keeps a tile much wider than the rounding error of a coordinate.
 const MOST_TILES_ALONG: f64 = 1e12;
@@ -15,6 +16,7 @@ const ROUNDING_MARGIN: f64 = 1e-14;
 
 /// This many buckets stay in a processor's cache.
 const CACHED_BUCKETS: usize = 2048;
+const MOST_PREFETCHED: u64 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -26,6 +28,10 @@ pub struct Entry {
 pub struct Address {
     pub bucket: u32,
     slot: u32,
+}
+
+impl Address {
+    pub const FIRST: Address = Address { bucket: 0, slot: 0 };
 }
 
 /// Fills one aligned pair of cache lines, which processors fetch together.
@@ -103,14 +109,25 @@ impl Buckets {
             self.buckets.iter().for_each(|bucket| examine(&bucket.0));
             return self.buckets.len();
         }
-        if self.buckets.len() > CACHED_BUCKETS {
-            // A first pass that never branches on what it reads lets all the cache misses overlap.
-            let mut any_spilled = false;
-            self.each_bucket(columns, rows, |bucket| any_spilled |= bucket.0.spilled());
-            std::hint::black_box(any_spilled);
+        if self.outgrow_cache() {
+            self.each_bucket(columns, rows, prefetch);
         }
         self.each_bucket(columns, rows, |bucket| examine(&bucket.0));
         tiles as usize
+    }
+
+    #[inline]
+    pub fn outgrow_cache(&self) -> bool {
+        self.buckets.len() > CACHED_BUCKETS
+    }
+
+    /// Starts loading what a `visit` will read, unless that is a lot.
+    #[inline]
+    pub fn prefetch(&self, centre: Point, reach: f64) {
+        let (columns, rows) = (self.columns.span(centre.x, reach), self.rows.span(centre.y, reach));
+        if columns.count.saturating_mul(rows.count) <= MOST_PREFETCHED {
+            self.each_bucket(columns, rows, prefetch);
+        }
     }
 
     #[inline]

@@ -1,14 +1,15 @@
 //! Agents at Float positions in a rectangle.
 
 mod buckets;
+mod members;
 #[cfg(test)]
 mod tests;
 mod tuning;
 
 use super::Cell;
 use super::error::{Absent, SpatialError, require, require_finite, require_sides};
-use super::hashing::Table;
 use buckets::{Address, Buckets, Entry};
+use members::{Member, Members};
 use tuning::Tuner;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,11 +82,13 @@ impl Bounds {
 pub struct Space {
     bounds: Bounds,
     /// Positions are here as well as in the buckets, so that reading one costs a single cache miss.
-    members: Table<u64, (Point, Address)>,
+    members: Members,
     buckets: Buckets,
     tuner: Tuner,
     /// Starts with the latest query's answer.
     found: Vec<u64>,
+    /// The last two members that looked around, the latest last.
+    askers: [u64; 2],
 }
 
 const NOBODY: u64 = 0;
@@ -95,7 +98,8 @@ impl Space {
         require_sides(width, height)?;
         let bounds = Bounds { width, height, wrap };
         let buckets = Buckets::new(bounds, width.max(height), 0);
-        Ok(Self { bounds, members: Table::default(), buckets, tuner: Tuner::new(), found: Vec::new() })
+        let members = Members::with_room(0);
+        Ok(Self { bounds, members, buckets, tuner: Tuner::new(), found: Vec::new(), askers: [NOBODY; 2] })
     }
 
     pub fn width(&self) -> f64 {
@@ -107,24 +111,26 @@ impl Space {
     }
 
     pub fn member_count(&self) -> usize {
-        self.members.len()
+        self.members.count()
     }
 
     /// Adds or moves `member`, in constant time.
     pub fn place(&mut self, member: u64, point: Point) -> Result<(), SpatialError> {
         let entry = Entry { member, point: self.bounds.locate(point)? };
         let bucket = self.buckets.bucket_of(entry.point);
-        match self.members.get_mut(&member) {
-            Some((point, address)) if address.bucket == bucket => {
-                *point = entry.point;
-                self.buckets.replace(*address, entry);
+        match self.members.get_mut(member) {
+            Some(known) if known.address.bucket == bucket => {
+                known.point = entry.point;
+                self.buckets.replace(known.address, entry);
             }
             Some(known) => {
-                let (_, old) = std::mem::replace(known, (entry.point, self.buckets.push(bucket, entry)));
+                known.point = entry.point;
+                let old = std::mem::replace(&mut known.address, self.buckets.push(bucket, entry));
                 self.vacate(old);
             }
             None => {
-                self.members.insert(member, (entry.point, self.buckets.push(bucket, entry)));
+                let address = self.buckets.push(bucket, entry);
+                self.members.add(Member { word: member, point: entry.point, address });
             }
         }
         Ok(())
@@ -132,12 +138,12 @@ impl Space {
 
     /// Takes `member` out, and tells whether it was there.
     pub fn remove(&mut self, member: u64) -> bool {
-        self.members.remove(&member).map(|(_, address)| self.vacate(address)).is_some()
+        self.members.remove(member).map(|removed| self.vacate(removed.address)).is_some()
     }
 
     #[inline]
     pub fn position(&self, member: u64) -> Result<Point, Absent<u64>> {
-        self.members.get(&member).map(|&(point, _)| point).ok_or(Absent(member))
+        self.members.get(member).map(|known| known.point).ok_or(Absent(member))
     }
 
     /// The straight distance between two members, the short way round if the space wraps.
@@ -165,8 +171,25 @@ impl Space {
         require(radius >= 0.0, "radius", "0 or more", radius)?;
         let bounds = self.bounds;
         let centre = bounds.locate(point)?;
+        if self.buckets.outgrow_cache() {
+            self.foresee(member, radius);
+        }
         let is_near = move |entry: &Entry| (bounds.distance(centre, entry.point) <= radius) & (entry.member != member);
         Ok(self.select(centre, radius, is_near))
+    }
+
+    /// A loop over a population asks for members a fixed step apart, so what the next ones need can be on its way.
+    #[inline]
+    fn foresee(&mut self, member: u64, radius: f64) {
+        let [earlier, latest] = self.askers;
+        self.askers = [latest, member];
+        let step = member.wrapping_sub(latest);
+        if step != 0 && step == latest.wrapping_sub(earlier) {
+            self.members.prefetch(member.wrapping_add(step.wrapping_mul(2)));
+            if let Some(next) = self.members.get(member.wrapping_add(step)) {
+                self.buckets.prefetch(next.point, radius);
+            }
+        }
     }
 
     /// The closest other member, and the lowest on a tie.
@@ -224,15 +247,15 @@ impl Space {
     }
 
     fn vacate(&mut self, address: Address) {
-        if let Some(moved) = self.buckets.swap_remove(address) {
-            self.members.insert(moved.member, (moved.point, address));
+        if let Some(moved) = self.buckets.swap_remove(address).and_then(|it| self.members.get_mut(it.member)) {
+            moved.address = address;
         }
     }
 
     #[inline]
     fn retune(&mut self) {
-        if self.tuner.is_due(self.members.len())
-            && let Some(side) = self.tuner.review(self.bounds, self.members.len())
+        if self.tuner.is_due(self.members.count())
+            && let Some(side) = self.tuner.review(self.bounds, self.members.count())
         {
             self.rebuild(side);
         }
@@ -240,12 +263,12 @@ impl Space {
 
     #[cold]
     fn rebuild(&mut self, side: f64) {
-        let population = self.members.len();
-        self.members.shrink_to(2 * population);
-        let mut buckets = Buckets::new(self.bounds, side, population);
-        for (&member, &mut (point, ref mut address)) in &mut self.members {
-            *address = buckets.push(buckets.bucket_of(point), Entry { member, point });
+        let population = self.members.count();
+        self.buckets = Buckets::new(self.bounds, side, population);
+        for member in std::mem::replace(&mut self.members, Members::with_room(population)).iter() {
+            let entry = Entry { member: member.word, point: member.point };
+            let address = self.buckets.push(self.buckets.bucket_of(entry.point), entry);
+            self.members.add(Member { address, ..member });
         }
-        self.buckets = buckets;
     }
 }

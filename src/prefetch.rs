@@ -1,4 +1,4 @@
-//! A hint to the processor. A large queue's time goes on waiting for memory, and this overlaps the waits.
+//! A hint to the processor. A large model's time goes on waiting for memory, and this overlaps the waits.
 
 #![allow(unsafe_code)]
 
