@@ -1,19 +1,24 @@
 //! Calls of built-ins.
 
 use super::Compiler;
+use super::collections::into_list;
 use super::statements::sequence;
 use super::variables::{after, store};
 use crate::check::tree::{Arguments, Expr, ExprKind};
 use crate::diagnostic::Span;
 use crate::library::{self, Argument, Builder, Fold, FoldCall};
 use crate::runtime::{Code, Lambda, Repr, Word, WordFn, flow};
-use crate::types::{BuiltinId, Effect, Pattern, Signature};
+use crate::types::{BuiltinId, Effect, Pattern, Signature, Type};
 
 impl Compiler<'_> {
     pub fn builtin(&mut self, id: BuiltinId, arguments: &Arguments, call: &Expr) -> Code {
         let signature = &library::signatures()[id.0];
         let code = self.scoped(|compiler| match library::builder(id) {
-            Builder::Call(build) => compiler.plain_builtin(build, signature, arguments, call),
+            Builder::Call(build) => compiler.plain_builtin(build, signature, arguments, &call.ty, call.span),
+            Builder::Listing(_) => {
+                let (list, span) = (compiler.listing(call).expect("it is one"), call.span);
+                Code::Closure(Box::new(move |run| into_list(&list, run).map_err(|fault| fault.at(span))))
+            }
             Builder::Fold(build) => compiler.fold(build, &arguments[0].1, call.span),
         });
         for effect in signature.effects {
@@ -29,6 +34,15 @@ impl Compiler<'_> {
         code.held_as(Repr::of(&call.ty))
     }
 
+    /// If `call` is of a built-in that lists words, the code that leaves them on `Run::listed` and counts them.
+    pub fn listing(&mut self, call: &Expr) -> Option<WordFn> {
+        let ExprKind::Builtin { id, arguments } = &call.kind else { return None };
+        let Builder::Listing(build) = library::builder(*id) else { return None };
+        let signature = &library::signatures()[id.0];
+        let code = self.scoped(|compiler| compiler.plain_builtin(build, signature, arguments, &Type::Int, call.span));
+        Some(code.into_word().into_closure())
+    }
+
     /// A built-in evaluates its arguments in the order of its parameters. Where that could be told from the order
     /// in which they were written, they are evaluated beforehand, into slots.
     fn plain_builtin(
@@ -36,7 +50,8 @@ impl Compiler<'_> {
         build: fn(library::Call) -> Code,
         signature: &Signature,
         arguments: &Arguments,
-        call: &Expr,
+        result: &Type,
+        span: Span,
     ) -> Code {
         let is_in_order = arguments.is_sorted_by_key(|(place, _)| *place);
         let slots = arguments.iter().map(|(_, it)| (!is_in_order).then(|| self.frame.temporary(Repr::of(&it.ty))));
@@ -64,8 +79,8 @@ impl Compiler<'_> {
         let mut settled: Vec<_> = settled.collect();
         settled.sort_by_key(|(place, ..)| *place);
         let (arguments, types): (Vec<_>, _) = settled.into_iter().map(|(_, argument, ty)| (argument, ty)).unzip();
-        let (arguments, result) = (arguments.into_iter(), call.ty.clone());
-        let code = build(library::Call { arguments, types, result, first_stays, span: call.span });
+        let (arguments, result) = (arguments.into_iter(), result.clone());
+        let code = build(library::Call { arguments, types, result, first_stays, span });
         if beforehand.is_empty() { code } else { after(sequence(beforehand), code) }
     }
 

@@ -9,7 +9,7 @@ use crate::check::tree::{Arguments, Comprehension, Expr, ExprKind, Target};
 use crate::diagnostic::Span;
 use crate::headroom;
 use crate::runtime::{
-    Code, Entries, Fault, Fields, List, Map, Outcome, Repr, Value, Word, WordFn, check_length, check_size, flow,
+    Code, Entries, Fault, Fields, List, Map, Outcome, Repr, Run, Value, Word, WordFn, check_length, check_size, flow,
 };
 use crate::spatial::Cell;
 use crate::types::Type;
@@ -207,6 +207,13 @@ fn extend(whole: &mut Value, more: &Value) -> Outcome<()> {
         shared => *shared = joined(shared.clone(), more)?,
     }
     Ok(())
+}
+
+/// Makes a list of what a built-in lists.
+pub fn into_list(listing: &WordFn, run: &mut Run) -> Outcome<Value> {
+    let count = listing(run)? as usize;
+    let words = run.listed.words();
+    list_of(count, words.drain(words.len() - count..).map(Value::Word))
 }
 
 fn joined(left: Value, right: &Value) -> Outcome<Value> {

@@ -4,15 +4,21 @@ use std::rc::Rc;
 
 use super::Compiler;
 use super::branches::when;
-use super::collections::range_length;
+use super::collections::{into_list, range_length};
 use crate::check::tree::{Binding, Clause, Expr, ExprKind, Statement};
 use crate::runtime::{Agent, Code, Collection, List, Map, Outcome, Repr, Run, Value, Variable, Word, WordFn, flow};
 use crate::types::Type;
 
 /// What a loop goes over. Only the last three need a collection to exist.
 pub enum Source {
-    Range { from: Word, to: Word, inclusive: bool },
+    Range {
+        from: Word,
+        to: Word,
+        inclusive: bool,
+    },
     Population(usize),
+    /// A built-in that leaves its items on `Run::listed`.
+    Listed(WordFn),
     List(Code),
     Set(Code),
     Map(Code),
@@ -38,7 +44,7 @@ impl Compiler<'_> {
             (ExprKind::All(kind), _) => Source::Population(*kind),
             (_, Type::Set(_)) => Source::Set(self.expr(source)),
             (_, Type::Map(..)) => Source::Map(self.expr(source)),
-            _ => Source::List(self.expr(source)),
+            _ => self.listing(source).map_or_else(|| Source::List(self.expr(source)), Source::Listed),
         }
     }
 
@@ -92,6 +98,13 @@ impl Source {
                 run.close_listing(kind);
                 outcome
             }),
+            Source::Listed(listing) => Box::new(move |run| {
+                let count = listing(run)? as usize;
+                let start = run.listed.words().len() - count;
+                let outcome = turns.over_listed(run, start, count);
+                run.listed.words().truncate(start);
+                outcome
+            }),
             Source::List(list) => Box::new(move |run| {
                 let list: Rc<List> = list.payload(run)?;
                 turns.over(run, &list, |run, list, position| {
@@ -128,6 +141,7 @@ impl Source {
         Ok(match self {
             Source::Range { .. } => unreachable!("a loop over a range keeps only its ends"),
             Source::Population(kind) => numbered(run.all(*kind).map(|agent| Value::Word(agent.0))),
+            Source::Listed(listing) => numbered(into_list(listing, run)?.get::<Rc<List>>().read().iter().cloned()),
             Source::List(list) => numbered(list.payload::<Rc<List>>(run)?.read().iter().cloned()),
             Source::Set(set) => numbered(set.payload::<Rc<Map>>(run)?.read().keys().cloned()),
             Source::Map(map) => {
@@ -174,6 +188,20 @@ impl Turns {
         let outcome = turns();
         collection.close(view);
         outcome
+    }
+
+    #[inline(always)]
+    fn over_listed(&self, run: &mut Run, start: usize, count: usize) -> Outcome<u64> {
+        let (mark, of_agents) = (run.removals(), self.item.repr == Repr::Agent);
+        for position in 0..count {
+            let word = run.listed.words()[start + position];
+            if !(of_agents && run.removed_since(Agent(word), mark)) {
+                run.words[self.item.slot] = word;
+                self.count(run, position as u64);
+                turn!(run, self.body, self.on_break);
+            }
+        }
+        Ok(flow::NEXT)
     }
 
     fn over_population(&self, run: &mut Run, kind: usize, positions: usize) -> Outcome<u64> {

@@ -93,7 +93,7 @@ impl<A: Default> Engine<A> {
     }
 
     /// Makes the record of an event, without booking it.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, action: A, rank: Rank, passive: bool) -> EventId {
         self.records.insert(action, rank, passive)
     }
@@ -157,7 +157,7 @@ impl<A: Default> Engine<A> {
     /// Books the event for `time` in place of any other; infinity leaves it unbooked.
     ///
     /// It takes a new place among ties, and a repeat counts from `time`. An error changes nothing.
-    #[inline]
+    #[inline(always)]
     pub fn book_at(&mut self, id: EventId, time: f64) -> Result<(), ScheduleError> {
         let time = self.not_past(time)?;
         self.book(id, time, 0.0);

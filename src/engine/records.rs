@@ -111,7 +111,7 @@ impl<A> Records<A> {
         Records { slots: Vec::new(), vacant: Vec::new(), places: Vec::new(), places_given: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, action: A, rank: Rank, passive: bool) -> EventId {
         if let Some(id) = self.vacant.pop() {
             let record = &mut self[id];

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::call::{Input, Output};
 use super::items::{gather, room_for};
 use super::reducers::sum_overflows;
-use super::{Builtin, Call, builtin};
+use super::{Builtin, Call, builtin, listing};
 use crate::runtime::{Code, Grid, Outcome, Repr, Run, Value};
 use crate::spatial::{Cell, Shape};
 use crate::types::Effect::{Changes, Draws, Fresh};
@@ -45,9 +45,8 @@ pub(super) const BUILTINS: &[Builtin] = &[
             Ok(cells)
         })
     }),
-    builtin(
+    listing(
         "Grid<T>.neighbours(cell: Cell, radius: Int = 1, diagonal: Bool = true) -> [Cell]",
-        &[Fresh],
         "The other cells within `radius`, row by row, each once. Without `diagonal`, within that Manhattan distance.",
         |call| call.on3(neighbours),
     ),
@@ -156,11 +155,12 @@ fn grid(call: Call) -> Code {
     })
 }
 
-fn neighbours(_: &Run, grid: &Rc<Grid>, centre: Cell, radius: i64, diagonal: bool) -> Outcome<Vec<Value>> {
+#[inline(always)]
+fn neighbours(run: &Run, grid: &Rc<Grid>, centre: Cell, radius: i64, diagonal: bool) -> Outcome<usize> {
     let across = |length: usize| (2 * radius.clamp(0, length as i64) as usize + 1).min(length);
-    let mut cells = room_for(across(grid.shape.width()) * across(grid.shape.height()))?;
-    grid.shape.neighbours(centre, radius, diagonal, |cell| cells.push(cell.into_value()))?;
-    Ok(cells)
+    run.listed.add(across(grid.shape.width()) * across(grid.shape.height()), |cells| {
+        Ok(grid.shape.neighbours(centre, radius, diagonal, |cell| cells.push(cell.to_bits()))?)
+    })
 }
 
 fn sum(call: Call) -> Code {

@@ -72,6 +72,8 @@ pub enum Builder {
     Call(fn(Call) -> Code),
     /// Takes the items of its one argument one at a time, so that a comprehension need build no list.
     Fold(fn(FoldCall) -> Fold),
+    /// Gives a list of words by pushing them on `Run::listed` and counting them, so that a loop need build no list.
+    Listing(fn(Call) -> Code),
 }
 
 const fn builtin(
@@ -81,6 +83,10 @@ const fn builtin(
     build: fn(Call) -> Code,
 ) -> Builtin {
     Builtin { signature, effects, help, builder: Builder::Call(build) }
+}
+
+const fn listing(signature: &'static str, help: &'static str, build: fn(Call) -> Code) -> Builtin {
+    Builtin { signature, effects: &[Effect::Fresh], help, builder: Builder::Listing(build) }
 }
 
 /// A value as a message shows it.

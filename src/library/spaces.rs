@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::call::Output;
-use super::items::gather;
-use super::{Builtin, Call, builtin, shown};
+use super::{Builtin, Call, builtin, listing, shown};
 use crate::runtime::{Agent, Code, Fault, Fields, Outcome, Run, Value};
 use crate::spatial::{self, Absent, Cell, Point};
 use crate::types::Effect::{Changes, Fresh};
@@ -53,35 +52,32 @@ pub(super) const BUILTINS: &[Builtin] = &[
     builtin("Space<A>.cell(a: A) -> Cell", &[], "The unit square that an agent is in.", |call| {
         about_member(call, |point| Ok(point.cell()?))
     }),
-    builtin(
+    listing(
         "Space<A>.at(x: Float, y: Float) -> [A]",
-        &[Fresh],
         "The agents in the unit square that holds this point, in order of id.",
-        |call| call.on2(|_, space: &Space, x: f64, y: f64| agents(space.borrow_mut().at(Point { x, y })?)),
+        |call| call.on2(|run, space: &Space, x: f64, y: f64| agents(run, space.borrow_mut().at(Point { x, y })?)),
     ),
-    builtin("Space<A>.at(cell: Cell) -> [A]", &[Fresh], "The agents in a cell, in order of id.", |call| {
-        call.on1(|_, space: &Space, cell: Cell| agents(space.borrow_mut().at(Point::centre_of(cell))?))
+    listing("Space<A>.at(cell: Cell) -> [A]", "The agents in a cell, in order of id.", |call| {
+        call.on1(|run, space: &Space, cell: Cell| agents(run, space.borrow_mut().at(Point::centre_of(cell))?))
     }),
-    builtin(
+    listing(
         "Space<A>.near(x: Float, y: Float, radius: Float) -> [A]",
-        &[Fresh],
         "The agents at most `radius` from this point, in order of id.",
         |call| {
-            call.on3(|_, space: &Space, x: f64, y: f64, radius: f64| {
-                agents(space.borrow_mut().near(Point { x, y }, radius)?)
+            call.on3(|run, space: &Space, x: f64, y: f64, radius: f64| {
+                agents(run, space.borrow_mut().near(Point { x, y }, radius)?)
             })
         },
     ),
-    builtin(
+    listing(
         "Space<A>.around(a: A, radius: Float) -> [A]",
-        &[Fresh],
         "The other agents at most `radius` from `a`, in order of id.",
         |call| {
             let kind = Kind::of(&call);
             call.on2(move |run, space: &Space, agent: u64, radius: f64| {
                 let mut space = space.borrow_mut();
                 let point = kind.found(run, space.position(agent))?;
-                agents(space.around(agent, point, radius)?)
+                agents(run, space.around(agent, point, radius)?)
             })
         },
     ),
@@ -164,6 +160,9 @@ fn about_member<R: Output>(call: Call, answer: impl Fn(Point) -> Outcome<R> + Se
 }
 
 #[inline]
-fn agents(members: &[u64]) -> Outcome<Vec<Value>> {
-    gather(members.iter().map(|&agent| Value::Word(agent)))
+fn agents(run: &Run, members: &[u64]) -> Outcome<usize> {
+    run.listed.add(members.len(), |agents| {
+        agents.extend_from_slice(members);
+        Ok(())
+    })
 }

@@ -165,7 +165,8 @@ impl Run {
         self.background_calls += 1;
         let claim = Arc::new(Claim { work: Mutex::new(Some(work)), cancelled: Arc::default() });
         WORKERS.send(claim.clone()).ok();
-        self.sleep(duration, Wait::Background(Job(Box::new((claim, receiver)))))
+        let job = Job(Box::new((claim, receiver)));
+        self.sleep(duration, || Wait::Background(job))
     }
 
     /// The job's result. If no worker has started it, it runs here.

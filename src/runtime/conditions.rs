@@ -86,7 +86,7 @@ impl Run {
         site.is_common = is_common;
         site.waiters.insert(arrival, id);
         self.conditions.watched.0 |= site.reads.0;
-        self.block(Wait::Condition { index: index as u32, arrival }, within, place)
+        self.block(|| Wait::Condition { index: index as u32, arrival }, within, place)
     }
 
     /// The oldest waiter whose condition holds.

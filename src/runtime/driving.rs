@@ -45,21 +45,24 @@ impl Run {
     /// Lets a process go on whose request was met, or whose condition holds.
     #[inline(never)]
     pub(super) fn go_on(&mut self, id: ProcessId, program: &Program) -> Outcome<()> {
-        let delivery = match std::mem::take(&mut self.processes[id].wait) {
-            Wait::Over(delivery) => {
-                self.processes.ready.pop_front();
-                delivery
-            }
-            condition => {
-                self.leave_line(id, condition);
-                self.announce_waking(id);
-                Delivery::Success
-            }
-        };
-        let event = self.processes[id].event;
+        let mut wait = std::mem::take(&mut self.processes[id].wait);
+        if matches!(wait, Wait::Over(_)) {
+            self.processes.ready.pop_front();
+        } else {
+            self.leave_line(id, std::mem::replace(&mut wait, Wait::Over(Delivery::Success)));
+            self.announce_waking(id);
+        }
         self.events_fired += 1;
-        self.announce(Occurrence::Fired, event, None);
-        self.resume_as_current(id, delivery, program)
+        self.announce(Occurrence::Fired, self.processes[id].event, None);
+        self.as_current(id, |run| match wait {
+            Wait::Over(Delivery::Chosen(resource)) => {
+                run.result = 1;
+                run.returned.set(Value::Resource(resource));
+                run.proceed(id, 0, program)
+            }
+            Wait::Over(delivery) => run.resume(id, delivery, program),
+            _ => unreachable!("its wait is over"),
+        })
     }
 
     /// A deadline has come.
@@ -70,20 +73,21 @@ impl Run {
         let wait = std::mem::take(&mut self.processes[id].wait);
         self.leave_line(id, wait);
         self.pass_on()?;
-        self.resume_as_current(id, Delivery::GaveUp, program)
+        self.as_current(id, |run| run.resume(id, Delivery::GaveUp, program))
     }
 
+    /// Does `work` as the event of the process.
     #[inline(always)]
-    fn resume_as_current(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
+    fn as_current(&mut self, id: ProcessId, work: impl FnOnce(&mut Run) -> Outcome<()>) -> Outcome<()> {
         let event = self.processes[id].event;
         self.current = Some(event);
-        self.resume(id, delivery, program)?;
+        work(self)?;
         self.let_go(event);
         self.current = None;
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn resume(&mut self, id: ProcessId, delivery: Delivery, program: &Program) -> Outcome<()> {
         let process = &mut self.processes[id];
         if process.has_lost_a_unit() {
@@ -106,7 +110,7 @@ impl Run {
     }
 
     /// Goes on by this exit of the step at which the process waits.
-    #[inline(never)]
+    #[inline(always)]
     fn proceed(&mut self, id: ProcessId, exit: usize, program: &Program) -> Outcome<()> {
         let process = &mut self.processes[id];
         let (place, step) = (process.place, process.place.step(program));

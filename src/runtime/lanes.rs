@@ -69,7 +69,7 @@ impl Run {
         let entry = self.processes.lanes.entry(key(resources, any));
         let lane = entry.or_insert_with(|| Rc::new(Lane::new(resources, any))).clone();
         self.change_lane(&lane, 1, |line| line.join(request.ticket, waiter));
-        self.block(Wait::Units(lane, request.ticket), request.within, request.place)
+        self.block(|| Wait::Units(lane, request.ticket), request.within, request.place)
     }
 
     pub(super) fn leave_lane(&mut self, lane: &Rc<Lane>, ticket: Ticket) {

@@ -38,7 +38,7 @@ impl<T> Line<T> {
         self.orderly.is_empty() && self.others.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, ticket: Ticket, item: T) {
         if self.orderly.back().is_none_or(|(last, _)| *last < ticket) {
             self.orderly.push_back((ticket, Some(item)));

@@ -16,6 +16,7 @@ mod host;
 mod inspect;
 mod lanes;
 mod line;
+mod listed;
 mod measured;
 mod memory;
 mod numbered;

@@ -146,7 +146,7 @@ impl Run {
         Ok(flow::NEXT)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&mut self, resource: Rc<Resource>, request: Request) -> Outcome<u64> {
         let waiter = Waiter { process: self.running(), since: self.now() };
         let mut units = resource.get(self.epoch);
@@ -155,7 +155,7 @@ impl Run {
                 units.line.join(request.ticket, waiter);
                 units.add_queued(1, waiter.since);
                 drop(units);
-                return self.block(Wait::Unit(resource, request.ticket), request.within, request.place);
+                return self.block(|| Wait::Unit(resource, request.ticket), request.within, request.place);
             };
             drop(units);
             self.take_unit(resource.clone(), request.ticket, waiter);
@@ -222,7 +222,7 @@ impl Run {
     fn hand_on(&mut self, id: ProcessId, hold: Hold) -> Outcome<()> {
         let (now, mut units) = (self.now(), hold.resource.get(self.epoch));
         let is_plain = units.holders.is_none() && units.lanes.is_empty() && units.free() == 0;
-        let Some((ticket, waiter)) = is_plain.then(|| units.line.leave_first()).flatten() else {
+        let Some((ticket, waiter)) = (if is_plain { units.line.leave_first() } else { None }) else {
             drop(units);
             self.free_unit(id, hold);
             return self.pass_on();

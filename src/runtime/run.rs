@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::agents::{Agents, NO_AGENT};
 use super::conditions::Conditions;
+use super::listed::Listed;
 use super::measured::Epoch;
 use super::memory::Arena;
 use super::numbered::Kept;
@@ -39,6 +40,7 @@ pub struct Run {
     pub result: u64,
     /// Any other value that a `return` or a wait gives.
     pub returned: Value,
+    pub listed: Listed,
     pub stream: Stream,
     pub epoch: Epoch,
     pub host: Box<dyn Host>,
@@ -83,6 +85,7 @@ impl Run {
             this: Agent::NONE,
             result: 0,
             returned: Value::None,
+            listed: Listed::default(),
             stream: settings.seed.model(),
             epoch: Epoch::default(),
             host,

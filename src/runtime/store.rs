@@ -124,7 +124,7 @@ impl Run {
             return self.succeed();
         }
         store.get(self.epoch).putters.join(request.ticket, (self.running(), item));
-        self.block(Wait::Room(store, request.ticket), request.within, request.place)
+        self.block(|| Wait::Room(store, request.ticket), request.within, request.place)
     }
 
     pub fn take(&mut self, store: Rc<Store>, want: Want, filter: Option<&Lambda>, request: Request) -> Outcome<u64> {
@@ -144,7 +144,7 @@ impl Run {
             return self.succeed();
         }
         store.get(self.epoch).line_for(want).join(request.ticket, self.running());
-        self.block(Wait::Item(store, request.ticket), request.within, request.place)
+        self.block(|| Wait::Item(store, request.ticket), request.within, request.place)
     }
 
     /// Takes out what is wanted, if it is there. A filter starts at `position`.

@@ -74,7 +74,7 @@ impl Run {
         }
         contents.line(putting).join(request.ticket, (self.running(), amount));
         drop(contents);
-        self.block(Wait::Tank(tank, request.ticket), request.within, request.place)
+        self.block(|| Wait::Tank(tank, request.ticket), request.within, request.place)
     }
 
     pub(super) fn serve_tank(&mut self, tank: &Rc<Tank>) {

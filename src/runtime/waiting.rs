@@ -23,22 +23,22 @@ impl Run {
 
     #[inline(always)]
     pub fn wait_for(&mut self, delay: f64) -> Outcome<u64> {
-        self.sleep(delay, Wait::Delay)
+        self.sleep(delay, || Wait::Delay)
     }
 
     #[inline(always)]
-    pub(super) fn sleep(&mut self, delay: f64, wait: Wait) -> Outcome<u64> {
+    pub(super) fn sleep(&mut self, delay: f64, wait: impl FnOnce() -> Wait) -> Outcome<u64> {
         let id = self.running();
         self.engine.book_after(self.processes[id].event, delay).map_err(|error| self.refused(error))?;
-        self.processes[id].begin(wait);
+        self.processes[id].begin(wait());
         Ok(flow::WAIT)
     }
 
-    /// Makes the running process wait, for at most `within`.
+    /// Makes the running process wait, for at most `within`. The wait is made in place, as moving it stalls.
     #[inline(always)]
-    pub(super) fn block(&mut self, wait: Wait, within: f64, place: Span) -> Outcome<u64> {
+    pub(super) fn block(&mut self, wait: impl FnOnce() -> Wait, within: f64, place: Span) -> Outcome<u64> {
         let id = self.running();
-        self.processes[id].begin(wait);
+        self.processes[id].begin(wait());
         if within < f64::INFINITY {
             self.set_deadline(id, within, place)?;
         }
@@ -62,7 +62,7 @@ impl Run {
         Err(Fault::new("`within` takes a delay of 0 or more").label(format!("this is {}", float_text(within))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn drop_deadline(&mut self, id: ProcessId) {
         if let Some(deadline) = self.processes[id].deadline.take() {
             self.engine.free(deadline);
