@@ -228,9 +228,10 @@ impl Value {
             (Value::None, Value::None) => true,
             (Value::Float(a), Value::Float(b)) => a == b,
             (Value::Str(a), Value::Str(b)) => a == b,
-            (Value::Struct(a), Value::Struct(b)) => Rc::ptr_eq(a, b) || **a == **b,
-            (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b) || *a.read() == *b.read(),
-            (Value::Map(a), Value::Map(b)) => Rc::ptr_eq(a, b) || *a.read() == *b.read(),
+            // Even a value compared with itself is looked into, since it may hold a NaN.
+            (Value::Struct(a), Value::Struct(b)) => **a == **b,
+            (Value::List(a), Value::List(b)) => *a.read() == *b.read(),
+            (Value::Map(a), Value::Map(b)) => *a.read() == *b.read(),
             (Value::Event(a), Value::Event(b)) => a == b,
             (Value::Resource(a), Value::Resource(b)) => Rc::ptr_eq(a, b),
             (Value::Store(a), Value::Store(b)) => Rc::ptr_eq(a, b),
