@@ -94,15 +94,15 @@ WORKLOADS = {
     ),
     "hold_large": Workload("hold", 1_000_000, "horizon", 5, [Rival("native", 5, 1), Rival("ixa", 5, 1.3)], 200),
     "timers": Workload(
-        "timers", 100_000, "horizon", 30, [Rival("native", 30, 0.5), Rival("ixa", 30, 4), Rival("simpy", 4)]
+        "timers", 100_000, "horizon", 30, [Rival("native", 30, 0.5), Rival("ixa", 30, 4), Rival("simpy", 6)]
     ),
-    "mm1": Workload("mm1", 1, "customers", 1_000_000, [Rival("native", 1_000_000), Rival("simpy", 200_000, 40)]),
+    "mm1": Workload("mm1", 1, "customers", 1_000_000, [Rival("native", 1_000_000), Rival("simpy", 250_000, 40)]),
     "wealth": Workload(
         "wealth",
         100_000,
         "ticks",
         100,
-        [Rival("native", 100), Rival("ixa", 40, 6), Rival("mesa", 15, 20)],
+        [Rival("native", 100), Rival("ixa", 100, 6), Rival("mesa", 20, 20)],
         match_size=(5_000, 5),
     ),
     "schelling": Workload("schelling", 8_000, "ticks", 40, [Rival("mesa", 40, 15)], match_size=(1_000, 5)),
