@@ -130,27 +130,26 @@ impl Compiler<'_> {
             }
             _ => false,
         };
-        let span = value.span;
-        // The right side may assign to the variable or remove its agent, so the left is read before it and found
-        // again after it.
-        match is_target.then(|| self.expr(left))? {
-            Code::Slot(slot) => {
-                let right = self.expr(right);
-                Some(Box::new(move |run| {
-                    let (whole, more) = (run.values[slot].clone(), right.value(run)?);
-                    store_extended(&mut run.values[slot], whole, &more, span)
-                }))
-            }
-            Code::Cell(find) => {
-                let right = self.expr(right);
-                Some(Box::new(move |run| {
-                    let whole = find(run).map(|cell| run.values.cells[cell as usize].clone())?;
-                    let (more, cell) = (right.value(run)?, find(run)?);
-                    store_extended(&mut run.values.cells[cell as usize], whole, &more, span)
-                }))
-            }
-            _ => None,
-        }
+        let left = is_target.then(|| self.expr(left)).filter(|left| matches!(left, Code::Slot(_) | Code::Cell(_)))?;
+        let (right, span) = (self.expr(right), value.span);
+        Some(Box::new(move |run| {
+            // The right side may assign to the variable or remove its agent, so the left is read before it and found
+            // again after it.
+            let (mut whole, more) = (left.value(run)?, right.value(run)?);
+            let variable = match &left {
+                Code::Slot(slot) => &mut run.values[*slot],
+                Code::Cell(find) => {
+                    let cell = find(run)?;
+                    &mut run.values.cells[cell as usize]
+                }
+                _ => unreachable!("only a slot or a cell is appended to"),
+            };
+            // Leaves `whole` as the only holder, if the variable was.
+            variable.set(Value::None);
+            let extended = extend(&mut whole, &more);
+            variable.set(whole);
+            extended.map(|()| flow::NEXT).map_err(|fault| fault.at(span))
+        }))
     }
 
     pub fn contains(&mut self, item: &Expr, collection: &Expr) -> Word {
@@ -197,14 +196,6 @@ pub fn list_of(length: usize, items: impl Iterator<Item = Value>) -> Outcome<Val
     headroom::attempt(|| list.try_reserve_exact(length))?;
     list.extend(items);
     Ok(Value::list(list))
-}
-
-fn store_extended(variable: &mut Value, mut whole: Value, more: &Value, span: Span) -> Outcome<u64> {
-    // Leaves `whole` as the only holder, if the variable was.
-    variable.set(Value::None);
-    let extended = extend(&mut whole, more);
-    variable.set(whole);
-    extended.map(|()| flow::NEXT).map_err(|fault| fault.at(span))
 }
 
 fn extend(whole: &mut Value, more: &Value) -> Outcome<()> {
